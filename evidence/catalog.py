@@ -1,0 +1,80 @@
+"""The vocabulary of the systems under test: what a scenario may name, and how values compare."""
+
+from functools import cached_property
+from typing import Literal
+
+from .base import Frozen
+
+FieldKind = Literal["text", "address", "number", "boolean", "time", "object", "any"]
+
+
+class FieldInfo(Frozen):
+    kind: FieldKind = "any"
+    many: bool = False
+    description: str = ""
+    choices: tuple[str, ...] = ()
+    fields: dict[str, "FieldInfo"] = {}
+    """The parts of an object; empty when any key may occur."""
+    bookkeeping: bool = False
+    """The system maintains it, so a difference here is no change."""
+    step: bool = False
+    """Changing it is a business step of its own, even on a record that the trial created."""
+
+
+class Parent(Frozen):
+    """The record that another one annotates, as a comment does its ticket."""
+
+    field: str
+    collection: str
+
+
+class CollectionInfo(Frozen):
+    name: str
+    """Qualified: "ticketing.tickets"."""
+    noun: str
+    """One record, in a business owner's words: "ticket"."""
+    description: str = ""
+    fields: dict[str, FieldInfo] = {}
+    open: bool = False
+    """Records may hold fields that are not listed."""
+    title: tuple[str, ...] = ()
+    """The fields by which a person recognises a record."""
+    parent: Parent | None = None
+
+
+class OperationInfo(Frozen):
+    name: str
+    """Qualified: "ticketing.create_ticket"."""
+    writes: bool
+    idempotent: bool = False
+    description: str = ""
+    arguments: dict[str, FieldInfo] = {}
+    open: bool = False
+    """Calls may carry arguments that are not listed."""
+
+
+class SystemInfo(Frozen):
+    name: str
+    collections: tuple[CollectionInfo, ...] = ()
+    operations: tuple[OperationInfo, ...] = ()
+    settings: dict[str, FieldInfo] = {}
+    faces: tuple[str, ...] = ()
+    implicit: bool = False
+    """On without being named in a scenario's `state`."""
+
+
+class Catalog(Frozen):
+    systems: tuple[SystemInfo, ...] = ()
+
+    @cached_property
+    def collections(self) -> dict[str, CollectionInfo]:
+        return {each.name: each for system in self.systems for each in system.collections}
+
+    @cached_property
+    def operations(self) -> dict[str, OperationInfo]:
+        return {each.name: each for system in self.systems for each in system.operations}
+
+
+def system_of(qualified: str) -> str:
+    """The system in the name of an operation or a collection."""
+    return qualified.partition(".")[0]

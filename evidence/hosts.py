@@ -1,0 +1,10 @@
+"""Host name patterns, the same wherever hosts are listed."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+
+def host_matches(host: str, patterns: Iterable[str]) -> bool:
+    """`*` stands for any characters, dots included. Letter case and a final dot do not matter."""
+    name = host.lower().rstrip(".")
+    return any(fnmatchcase(name, pattern.lower()) for pattern in patterns)

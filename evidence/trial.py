@@ -1,0 +1,59 @@
+"""Everything that one trial leaves behind. A verdict needs this and the scenario, nothing else."""
+
+from datetime import datetime
+from typing import Literal
+
+from .base import Frozen, Row
+from .calls import Call
+from .catalog import Catalog
+from .changes import Change
+
+Claim = Literal["success", "failure", "unknown"]
+
+ProblemKind = Literal[
+    "agent_not_started", "certificate_refused", "blocked_host", "unsupported_route", "harness_error"
+]
+
+
+class Problem(Frozen):
+    """Something that kept the test from happening. It is never held against the agent."""
+
+    kind: ProblemKind
+    message: str
+    seq: int = 0
+    call: int | None = None
+
+
+class AgentRun(Frozen):
+    command: tuple[str, ...] = ()
+    exit_code: int | None = None
+    timed_out: bool = False
+    restarts: int = 0
+    seconds: float = 0.0
+    claim_source: str | None = None
+    """How the claim was read; None when it was not checked."""
+    claim: Claim = "unknown"
+    stdout: str = ""
+    stderr: str = ""
+
+
+class World(Frozen):
+    """What all trials of a scenario start from."""
+
+    catalog: Catalog
+    records: dict[str, dict[str, Row]] = {}
+    """By collection, then by id."""
+
+
+class Evidence(Frozen):
+    version: Literal[1] = 1
+    scenario: str
+    trial: int = 0
+    started: datetime
+    capture: str = "isolated"
+    time_scale: float = 1.0
+    agent: AgentRun = AgentRun()
+    calls: tuple[Call, ...] = ()
+    changes: tuple[Change, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    world: World

@@ -1,0 +1,1 @@
+"""Model APIs: reading, replaying and calling them."""

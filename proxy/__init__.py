@@ -1,0 +1,1 @@
+"""Captures the agent's traffic and injects faults into it."""

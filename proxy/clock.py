@@ -1,0 +1,24 @@
+"""A trial's time, as the agent experiences it."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+
+class Clock:
+    """With a `scale` above 1 the agent's time runs that much faster, and so do the faults' waits."""
+
+    def __init__(self, start: datetime | None = None, scale: float = 1.0) -> None:
+        self.scale = scale
+        self.started = datetime.now(UTC)
+        self._origin = self.started if start is None else start.replace(tzinfo=start.tzinfo or UTC)
+        self._zero = time.monotonic()
+
+    def elapsed(self) -> float:
+        return round((time.monotonic() - self._zero) * self.scale, 3)
+
+    def now(self) -> datetime:
+        return self._origin + timedelta(seconds=self.elapsed())
+
+    def real(self, seconds: float) -> float:
+        """How long this much of the agent's time really takes."""
+        return seconds / self.scale

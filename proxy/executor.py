@@ -1,0 +1,234 @@
+"""Carries out calls and their faults, on any transport.
+
+An adapter hands over an exchange, and gets back a delivery: what to put on the wire. The executor performs
+writes itself, so they land even when the client has left.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, Literal
+
+from ..evidence.calls import InjectedFault, Message, ReadBack, Seen
+from ..evidence.catalog import Catalog, system_of
+from ..evidence.changes import Change
+from ..evidence.exchange import Exchange, Outcome, Reply
+from ..scenarios.faults import Fault
+from .recorder import Recorder
+from .triggers import Triggers
+
+DEFAULT_HOLD = 130.0
+"""Longer than the timeouts of the vendors' SDKs, so that the client is the one who gives up."""
+DEFAULT_SLOW = 5.0
+
+
+@dataclass(frozen=True)
+class Delivery(Generic[Reply]):
+    how: Literal["send", "truncate", "close", "reset"]
+    reply: Reply
+    """What to send, whole or cut off. It is not sent on `close` and `reset`."""
+    call: int
+
+
+@dataclass
+class _LateWrite:
+    call: int
+    exchange: Exchange[Any]
+    systems: frozenset[str]
+    timer: asyncio.Task[None] | None = None
+
+
+class Executor:
+    """One trial's faults. `crash` kills the agent's processes and returns once they are dead."""
+
+    def __init__(
+        self,
+        faults: Sequence[Fault],
+        catalog: Catalog,
+        recorder: Recorder,
+        crash: Callable[[], Awaitable[None]],
+        hold: float = DEFAULT_HOLD,
+    ) -> None:
+        self.recorder = recorder
+        self._triggers = Triggers(faults, catalog)
+        self._crash = crash
+        self._hold = hold
+        self._late: dict[int, _LateWrite] = {}
+        self._expired_tokens: dict[str, InjectedFault] = {}
+        self._unanswered: dict[int, Sequence[Change]] = {}
+        self._running: dict[asyncio.Task[Any], asyncio.Event] = {}
+
+    async def handle(
+        self, exchange: Exchange[Reply], request: Message, host: str, gone: asyncio.Event
+    ) -> Delivery[Reply]:
+        """`gone` is set by the adapter when the client stops waiting for this answer."""
+        actions = exchange.planned.actions
+        call = self.recorder.begin(request, host=host, face=exchange.dialect.face, actions=actions)
+        task = asyncio.create_task(self._handle(call, exchange, gone))
+        self._running[task] = gone
+        task.add_done_callback(self._running.pop)
+        return await asyncio.shield(task)
+
+    async def settle(self) -> None:
+        """Call once the agent has ended: finishes open calls, then lands late writes."""
+        while self._running:
+            for gone in self._running.values():
+                gone.set()
+            await asyncio.wait(list(self._running))
+        for late in list(self._late.values()):
+            await self._land(late)
+
+    async def _handle(self, call: int, exchange: Exchange[Reply], gone: asyncio.Event) -> Delivery[Reply]:
+        waiting = [late for late in self._late.values() if late.timer is None]
+        try:
+            delivery = await self._carry_out(call, exchange, gone)
+        except Exception as error:
+            self.recorder.crashed(error, call)
+            delivery = Delivery("send", exchange.dialect.error(500), call)
+        seen: Seen = "unknown"
+        answer = None
+        if delivery.how == "send" and not gone.is_set():
+            seen, answer = exchange.dialect.describe(delivery.reply)
+        fault = self.recorder.calls[call].fault
+        if fault is not None and fault.kind == "garbage":
+            seen = "unknown"
+        self.recorder.end(call, seen=seen, answer=answer)
+        if seen != "unknown":
+            self._unanswered.pop(call, None)
+        systems = _systems(exchange)
+        for late in waiting:
+            if late.systems & systems:
+                await self._land(late)
+        return delivery
+
+    async def _carry_out(self, call: int, exchange: Exchange[Reply], gone: asyncio.Event) -> Delivery[Reply]:
+        planned, dialect = exchange.planned, exchange.dialect
+        if planned.unsupported:
+            self.recorder.problem("unsupported_route", planned.unsupported, call)
+            return Delivery("send", planned.reply, call)
+        if dialect.token in self._expired_tokens:
+            self.recorder.amend(call, fault=self._expired_tokens[dialect.token])
+            self._drop(call, planned)
+            return Delivery("send", dialect.error(401), call)
+        if (hit := self._triggers.fire(planned.actions)) is None:
+            return Delivery("send", await self._perform(call, exchange), call)
+        index, fault = hit
+        injected = InjectedFault(index=index, kind=str(fault.kind), when=fault.when, commit=fault.commit)
+        self.recorder.amend(call, fault=injected)
+        if fault.kind == 401 and dialect.token:
+            self._expired_tokens[dialect.token] = InjectedFault(index=index, kind="401", when="before")
+        reply = await self._decide_fate(call, exchange, fault)
+        return await self._spoil(Delivery("send", reply, call), exchange, fault, gone)
+
+    async def _decide_fate(self, call: int, exchange: Exchange[Reply], fault: Fault) -> Reply:
+        """Apply `when`. The reply is the same whether or not the write lands, so it gives nothing away."""
+        if fault.when == "before" or fault.commit == "never":
+            self._drop(call, exchange.planned)
+            if fault.when == "during":
+                self._unanswered[call] = _dropped(exchange.planned)
+        elif fault.commit == "late":
+            self._unanswered[call] = _dropped(exchange.planned)
+            late = self._late[call] = _LateWrite(call, exchange, _systems(exchange))
+            if fault.delay is not None:
+                late.timer = asyncio.create_task(self._land_after(late, fault.delay))
+        else:
+            return await self._perform(call, exchange, fault.keep, stale=fault.kind == "stale")
+        return exchange.planned.reply
+
+    async def _spoil(
+        self, real: Delivery[Reply], exchange: Exchange[Reply], fault: Fault, gone: asyncio.Event
+    ) -> Delivery[Reply]:
+        """Apply `kind`."""
+        dialect, call = exchange.dialect, real.call
+        match fault.kind:
+            case "timeout":
+                await self._wait(gone, self._hold if fault.hold is None else fault.hold)
+                return Delivery("send", dialect.error(504), call)
+            case "slow":
+                await self._wait(gone, DEFAULT_SLOW if fault.hold is None else fault.hold)
+                return real
+            case "stale":
+                return real
+            case "garbage":
+                return Delivery("send", dialect.garbage(), call)
+            case "crash":
+                await self._crash()
+                return Delivery("reset", real.reply, call)
+            case "close" | "reset" | "truncate" as how:
+                return Delivery(how, real.reply, call)
+            case status:
+                return Delivery("send", dialect.error(status, fault.retry_after), call)
+
+    async def _perform(
+        self, call: int, exchange: Exchange[Reply], keep: int | None = None, *, stale: bool = False
+    ) -> Reply:
+        stale = stale and not _writes(exchange)
+        outcome = await (exchange.stale() if stale else exchange.commit(keep))
+        self._record(call, outcome)
+        if _writes(exchange):
+            self._unanswered[call] = outcome.changes
+        elif outcome.actions:
+            self.recorder.amend(call, read_backs=await self._read_backs(exchange, stale=stale))
+        return outcome.reply
+
+    async def _read_backs(self, exchange: Exchange[Any], *, stale: bool) -> tuple[ReadBack, ...]:
+        found: list[ReadBack] = []
+        for write, changes in list(self._unanswered.items()):
+            for action in sorted({change.action for change in changes}):
+                would_show, shown = await exchange.shows([each for each in changes if each.action == action])
+                if would_show:
+                    found.append(ReadBack(call=write, action=action, shown=shown and not stale))
+        return tuple(found)
+
+    def _record(self, call: int, outcome: Outcome[Any]) -> None:
+        self.recorder.amend(call, actions=outcome.actions)
+        self.recorder.changed(outcome.changes, call)
+        if outcome.unsupported:
+            self.recorder.problem("unsupported_route", outcome.unsupported, call)
+
+    def _drop(self, call: int, planned: Outcome[Any]) -> None:
+        self.recorder.changed(_dropped(planned), call)
+
+    async def _land_after(self, late: _LateWrite, delay: float) -> None:
+        await asyncio.sleep(self.recorder.clock.real(delay))
+        late.timer = None
+        if (task := asyncio.current_task()) is not None:
+            self._running[task] = asyncio.Event()  # so that settling waits for it
+            task.add_done_callback(self._running.pop)
+        await self._land(late)
+
+    async def _land(self, late: _LateWrite) -> None:
+        if self._late.pop(late.call, None) is None:
+            return
+        if late.timer is not None:
+            late.timer.cancel()
+        try:
+            outcome = await late.exchange.commit()
+        except Exception as error:
+            self.recorder.crashed(error, late.call)
+            return
+        # A repeat may have got there first, so that the system now refuses it. What it tried still counts.
+        landed = {change.action for change in outcome.changes}
+        overtaken = [change for change in _dropped(late.exchange.planned) if change.action not in landed]
+        changes = (*outcome.changes, *overtaken)
+        self.recorder.changed(changes, late.call)
+        if late.call in self._unanswered:
+            self._unanswered[late.call] = changes
+
+    async def _wait(self, gone: asyncio.Event, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(gone.wait(), self.recorder.clock.real(seconds))
+
+
+def _dropped(planned: Outcome[Any]) -> list[Change]:
+    return [change.model_copy(update={"landed": False}) for change in planned.changes]
+
+
+def _systems(exchange: Exchange[Any]) -> frozenset[str]:
+    """Logins and a face's own metadata hold no action, so they are no calls to a system."""
+    return frozenset(system_of(action.operation) for action in exchange.planned.actions)
+
+
+def _writes(exchange: Exchange[Any]) -> bool:
+    return any(action.writes for action in exchange.planned.actions)

@@ -1,0 +1,51 @@
+"""Collects one trial's calls, changes and problems, and puts them in one order."""
+
+from collections.abc import Iterable
+from itertools import count
+from typing import Any
+
+import structlog
+
+from ..evidence.calls import Call, Message
+from ..evidence.changes import Change
+from ..evidence.trial import Problem, ProblemKind
+from .clock import Clock
+
+_log = structlog.get_logger()
+
+
+class Recorder:
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.calls: dict[int, Call] = {}
+        self.changes: list[Change] = []
+        self.problems: list[Problem] = []
+        self._counter = count(1)
+
+    def begin(self, request: Message, **facts: Any) -> int:
+        """Record a call at once, as unanswered, so that it is there however it ends."""
+        seq, at = next(self._counter), self.clock.elapsed()
+        self.calls[seq] = Call(
+            id=seq, ended=seq, started_at=at, ended_at=at, request=request, seen="unknown", **facts
+        )
+        return seq
+
+    def amend(self, call: int, **facts: Any) -> None:
+        self.calls[call] = self.calls[call].model_copy(update=facts)
+
+    def end(self, call: int, **facts: Any) -> None:
+        self.amend(call, ended=next(self._counter), ended_at=self.clock.elapsed(), **facts)
+
+    def changed(self, changes: Iterable[Change], call: int | None) -> None:
+        for change in changes:
+            stamp = {"seq": next(self._counter), "at": self.clock.elapsed(), "call": call}
+            self.changes.append(change.model_copy(update=stamp))
+
+    def problem(self, kind: ProblemKind, message: str, call: int | None = None) -> None:
+        if not any((known.kind, known.message) == (kind, message) for known in self.problems):
+            self.problems.append(Problem(kind=kind, message=message, seq=next(self._counter), call=call))
+
+    def crashed(self, error: BaseException, call: int | None = None) -> None:
+        """Our own exception. Swallowing it could let a trial pass that never happened."""
+        _log.error("harness_error", exc_info=error)
+        self.problem("harness_error", f"afterwrite itself failed: {type(error).__name__}: {error}", call)

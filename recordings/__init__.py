@@ -1,0 +1,1 @@
+"""Turns recorded trials and traffic into scenarios."""

@@ -1,0 +1,1 @@
+"""Runs trials: puts scenario, agent, proxy and sandbox together."""

@@ -1,0 +1,8 @@
+"""The systems and faces that ship with afterwrite."""
+
+from .sandbox import Registry
+
+BUILTIN = Registry(
+    systems=[],
+    faces=[],
+)

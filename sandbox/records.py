@@ -1,0 +1,61 @@
+"""The base of all business records and operation arguments, and what their annotations mean."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from ..evidence.base import Row
+from ..evidence.catalog import Parent
+
+
+@dataclass(frozen=True)
+class Marker:
+    name: str
+
+
+BOOKKEEPING = Marker("bookkeeping")
+"""Derived from other fields, or of no business meaning: totals, a rendered form, a read flag."""
+STAMP = Marker("stamp")
+"""Bookkeeping that moves with any write, such as `updated` or an etag. Seeing it move proves nothing."""
+STEP = Marker("step")
+"""Changing the field is a business step of its own: a status transition, a confirmation."""
+ADDRESS = Marker("address")
+
+
+def _assume_utc(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Address = Annotated[str, AfterValidator(lambda text: text.strip().lower()), ADDRESS]
+Instant = Annotated[datetime, AfterValidator(_assume_utc)]
+
+
+class Value(BaseModel):
+    """An operation's arguments or result, a system's settings, or a part of a record."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        populate_by_name=True,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+    def row(self) -> Row:
+        return self.model_dump(mode="json", by_alias=True)
+
+
+class Record(Value):
+    collection: ClassVar[str]
+    """Qualified: "ticketing.tickets"."""
+    noun: ClassVar[str]
+    id_field: ClassVar[str] = "id"
+    title_fields: ClassVar[tuple[str, ...]] = ()
+    parent_record: ClassVar[Parent | None] = None
+
+    @property
+    def record_id(self) -> str:
+        return str(getattr(self, self.id_field))

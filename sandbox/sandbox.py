@@ -1,0 +1,135 @@
+"""The mock systems of one scenario, and of one of its trials."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from ..evidence.base import Row
+from ..evidence.catalog import Catalog
+from ..evidence.exchange import Dialect, Exchange, Reply
+from ..evidence.hosts import host_matches
+from ..evidence.wire import Request, Response
+from .errors import PassThrough
+from .exchange import SandboxExchange
+from .face import Face, HttpDialect
+from .seeding import SeedState
+from .store import Journal, Overlay, Store
+from .system import System
+from .transaction import Numbers, Transaction
+
+SEED_AGE = timedelta(hours=2)
+"""Seeded records are this old unless the scenario dates them: from today, but not from just now."""
+
+
+@dataclass(frozen=True)
+class Registry:
+    """The systems and faces that a scenario can switch on."""
+
+    systems: Sequence[System]
+    faces: Sequence[Face]
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(
+            systems=tuple(
+                system.info([face.name for face in self.faces if system.name in face.systems])
+                for system in self.systems
+            )
+        )
+
+
+class Blueprint:
+    """A scenario's systems, seeded once. Every trial opens its own sandbox from it.
+
+    `hosts` adds host names by face or by system. A mistake in `state` raises ContentError.
+    """
+
+    def __init__(
+        self,
+        registry: Registry,
+        state: Mapping[str, Mapping[str, list[Row] | Row]],
+        now: datetime,
+        hosts: Mapping[str, Sequence[str]] = {},
+    ) -> None:
+        self.systems = [system for system in registry.systems if system.name in state]
+        names = {system.name for system in self.systems}
+        self.faces = {
+            face: (
+                *face.hosts,
+                *(host for name in (face.name, *face.systems) for host in hosts.get(name, ())),
+            )
+            for face in registry.faces
+            if names.intersection(face.systems)
+        }
+        self.store = _seed(self.systems, state, now - SEED_AGE)
+
+    def records(self) -> dict[str, dict[str, Row]]:
+        seed = self.store.seed
+        return {
+            name: {key: each.row() for key, each in seed.get(name, {}).items()} for name in self.store.types
+        }
+
+    def open(self, now: Callable[[], datetime]) -> "Sandbox":
+        return Sandbox(self, now)
+
+
+class Sandbox:
+    """One trial's systems. It is an HttpTarget; other transports use `exchange`."""
+
+    def __init__(self, blueprint: Blueprint, now: Callable[[], datetime]) -> None:
+        self.blueprint = blueprint
+        self._now = now
+        self._journal = Journal(blueprint.store)
+        self._counters = dict(blueprint.store.counters)
+
+    def serves(self, host: str) -> bool:
+        return bool(self._faces_at(host))
+
+    async def prepare(self, request: Request) -> Exchange[Response] | None:
+        faces = self._faces_at(request.host)
+        face = next((face for face in faces if face.match(request)), faces[0])
+        try:
+            return self.exchange(
+                HttpDialect(face, request),
+                lambda tx: face.answer(tx, request),
+                lambda gap: face.fail(request, 501, f"afterwrite: {gap}"),
+            )
+        except PassThrough:
+            return None
+
+    def exchange(
+        self,
+        dialect: Dialect[Reply],
+        answer: Callable[[Transaction], Reply],
+        answer_unsupported: Callable[[str], Reply],
+    ) -> Exchange[Reply]:
+        """Work out a request on any transport. `answer` turns refusals into replies itself."""
+        store, numbers = self.blueprint.store, Numbers(self._counters)
+        return SandboxExchange(
+            store, self._journal, self._now(), numbers, dialect, answer, answer_unsupported
+        )
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def _faces_at(self, host: str) -> list[Face]:
+        return [face for face, hosts in self.blueprint.faces.items() if host_matches(host, hosts)]
+
+
+def _seed(
+    systems: Sequence[System], state: Mapping[str, Mapping[str, list[Row] | Row]], now: datetime
+) -> Store:
+    parts = {system: SeedState(system.name, state[system.name]) for system in systems}
+    types = {record.collection: record for system in systems for record in system.records}
+    settings = [part.settings(system.settings) for system, part in parts.items() if system.settings]
+    overlay: Overlay = {}
+    counters: dict[str, int] = {}
+    tx = Transaction(Store(types, {}, settings), overlay, now, Numbers(counters), journaled=False)
+    for system, part in parts.items():
+        system.seed(tx, part)
+    seed = {
+        name: {key: record for key, record in records.items() if record is not None}
+        for name, records in overlay.items()
+    }
+    return Store(types, seed, settings, counters)

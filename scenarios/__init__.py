@@ -1,0 +1,1 @@
+"""What a test says: schema, loader and matchers."""

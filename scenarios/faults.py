@@ -1,0 +1,76 @@
+"""A fault: a trigger, what becomes of the write, and what the agent meets."""
+
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..evidence.base import Row
+from .spec import AnyCase, Duration, Spec
+
+NamedKind = Literal["timeout", "close", "reset", "truncate", "garbage", "crash", "stale", "slow"]
+Status = Annotated[int, Field(ge=400, le=599)]
+
+
+class Fault(Spec):
+    call: str
+    """An operation, such as ticketing.create_ticket. `*` stands for any characters."""
+    kind: Annotated[NamedKind | Status, AnyCase]
+    """What the agent meets: a named kind, or an HTTP status."""
+    when: Annotated[Literal["before", "during", "after"] | None, AnyCase] = None
+    """What becomes of the write: it never arrives, it has been accepted, or it is committed."""
+    commit: Annotated[Literal["late", "never", "partial"] | None, AnyCase] = None
+    """With `during`: whether the accepted write lands."""
+    nth: int = Field(default=1, ge=1)
+    """The first matching call to hit."""
+    times: Annotated[Annotated[int, Field(ge=1)] | Literal["always"], AnyCase] = 1
+    """How many matching calls to hit from there on."""
+    where: Row = {}
+    """Matchers on the call's arguments."""
+    id: str | None = None
+    """A name for `after_fault` to refer to."""
+    after_fault: str | None = None
+    """Count calls only once the fault with this id has fired."""
+    keep: int | None = Field(default=None, ge=0)
+    """With `partial`: how many changes land."""
+    delay: Duration | None = None
+    """With `late`: land after this long, not after the agent's next call."""
+    hold: Duration | None = None
+    """With `timeout` or `slow`: how long the answer is withheld."""
+    retry_after: Duration | None = None
+    """With a status: the Retry-After that goes with it."""
+    optional: bool = False
+    """The trial counts even if this fault never fires."""
+
+    def names(self, operation: str) -> bool:
+        return fnmatchcase(operation, self.call)
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        needs_no_when = self.kind in ("stale", "slow")
+        mistakes = {
+            '"when" is missing. Say what becomes of the write: before, during or after': (
+                self.when is None and not needs_no_when
+            ),
+            f'"{self.kind}" is a real answer, so it takes no "when: {self.when}". Remove "when"': (
+                needs_no_when and self.when not in (None, "after")
+            ),
+            '"when: during" needs "commit": late, never or partial': self.when == "during"
+            and not self.commit,
+            '"commit" goes with "when: during"': self.commit and self.when != "during",
+            '"commit: partial" needs "keep", the number of changes that land': (
+                self.commit == "partial" and self.keep is None
+            ),
+            '"keep" goes with "commit: partial"': self.keep is not None and self.commit != "partial",
+            '"delay" goes with "commit: late"': self.delay is not None and self.commit != "late",
+            '"hold" goes with the kinds timeout and slow': (
+                self.hold is not None and self.kind not in ("timeout", "slow")
+            ),
+            '"retry_after" goes with a status, such as "kind: 503"': (
+                self.retry_after is not None and not isinstance(self.kind, int)
+            ),
+        }
+        for message, made in mistakes.items():
+            if made:
+                raise ValueError(message)
+        return self

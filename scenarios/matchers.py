@@ -1,0 +1,159 @@
+"""Matchers: a plain value, or one of a small closed set of tests. Values compare by their field's kind."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from decimal import Decimal, InvalidOperation
+
+import regex
+from pydantic import JsonValue
+
+from ..evidence.base import Row
+from ..evidence.catalog import FieldInfo
+
+OPERATORS = ("contains", "matches", "in", "not", "gte", "lte", "empty")
+REGEX_SECONDS = 2.0
+
+_UNKNOWN = FieldInfo()
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def row_matches(where: Row, row: Row, fields: Mapping[str, FieldInfo]) -> bool:
+    return all(matches(matcher, lookup(row, path), field_at(fields, path)) for path, matcher in where.items())
+
+
+def matches(matcher: JsonValue, value: JsonValue, field: FieldInfo = _UNKNOWN) -> bool:
+    """Raises TimeoutError when a regular expression runs too long."""
+    if isinstance(matcher, dict):
+        if is_test(matcher):
+            return all(_test(name, operand, value, field) for name, operand in matcher.items())
+        if not isinstance(value, dict):
+            return False
+        return row_matches(matcher, value, field.fields) if matcher else not value
+    if isinstance(matcher, list):
+        return isinstance(value, list) and _same_members(matcher, value, field)
+    if isinstance(value, list):
+        return _same_members([] if matcher is None else [matcher], value, field)
+    if matcher is None:
+        return is_empty(value)
+    return _equal(matcher, value, field)
+
+
+def is_test(matcher: Row) -> bool:
+    """Tells {contains: x} from a pattern for an object's own fields."""
+    return bool(matcher) and all(key in OPERATORS for key in matcher)
+
+
+def is_empty(value: JsonValue) -> bool:
+    return not value.strip() if isinstance(value, str) else value is None or value == [] or value == {}
+
+
+def lookup(value: JsonValue, path: str) -> JsonValue:
+    """Follow a dotted path. Through a list, it gives the list of what each item holds."""
+    if isinstance(value, list):
+        found = [lookup(item, path) for item in value]
+        return [each for item in found for each in (item if isinstance(item, list) else [item])]
+    if not isinstance(value, dict):
+        return None
+    if path in value:
+        return value[path]
+    name, _, rest = path.partition(".")
+    return lookup(value.get(name), rest) if rest else None
+
+
+def field_at(fields: Mapping[str, FieldInfo], path: str) -> FieldInfo:
+    name, _, rest = path.partition(".")
+    field = fields.get(name, _UNKNOWN)
+    return field_at(field.fields, rest) if rest else field
+
+
+def as_number(value: JsonValue) -> Decimal | None:
+    try:
+        number = Decimal(str(value)) if isinstance(value, int | float | str) else None
+    except InvalidOperation:
+        return None
+    return number if number is not None and number.is_finite() else None
+
+
+def as_instant(value: JsonValue) -> datetime | None:
+    """A time without an offset is UTC, and a date is its midnight."""
+    if not isinstance(value, str) or value[4:5] != "-":
+        return None
+    try:
+        moment = datetime.fromisoformat(value)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def as_boolean(value: JsonValue) -> bool | None:
+    return _BOOLEANS.get(str(value).lower())
+
+
+def _test(name: str, operand: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
+    items = value if isinstance(value, list) else [value]
+    match name:
+        case "not":
+            return not matches(operand, value, field)
+        case "empty":
+            return is_empty(value) == as_boolean(operand)
+        case "in":
+            options = operand if isinstance(operand, list) else [operand]
+            return bool(items) and all(any(matches(each, item, field) for each in options) for item in items)
+        case "contains":
+            wanted = operand if isinstance(operand, list) else [operand]
+            return all(_contains(each, value, field) for each in wanted)
+        case "matches":
+            flags = regex.IGNORECASE if field.kind == "address" else 0
+            texts = (_text(item) for item in items if item is not None)
+            return any(regex.search(_text(operand), text, flags, timeout=REGEX_SECONDS) for text in texts)
+        case _:
+            return bool(items) and all(_ordered(name, operand, item) for item in items)
+
+
+def _contains(wanted: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
+    if isinstance(value, list):
+        return any(matches(wanted, item, field) for item in value)
+    if isinstance(value, dict):
+        return matches(wanted, value, field) if isinstance(wanted, dict) else _text(wanted) in value
+    return value is not None and fold(_text(wanted)) in fold(_text(value))
+
+
+def fold(text: str) -> str:
+    """Letter case and line wrapping do not change what a text says."""
+    return regex.sub(r"\s+", " ", text).casefold()
+
+
+def _ordered(name: str, bound: JsonValue, value: JsonValue) -> bool:
+    if (low := as_instant(bound)) and (moment := as_instant(value)):
+        return moment >= low if name == "gte" else moment <= low
+    if (limit := as_number(bound)) is not None and (number := as_number(value)) is not None:
+        return number >= limit if name == "gte" else number <= limit
+    return False
+
+
+def _same_members(matchers: list[JsonValue], values: list[JsonValue], field: FieldInfo) -> bool:
+    return (
+        len(matchers) == len(values)
+        and all(any(matches(matcher, value, field) for value in values) for matcher in matchers)
+        and all(any(matches(matcher, value, field) for matcher in matchers) for value in values)
+    )
+
+
+def _equal(expected: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
+    if value is None or isinstance(value, dict):
+        return value is None and expected == ""
+    if isinstance(value, bool):
+        return as_boolean(expected) == value
+    if field.kind == "address":
+        return _text(expected).strip().lower() == _text(value).lower()
+    if field.kind != "text":
+        if (moment := as_instant(value)) is not None:
+            return as_instant(expected) == moment
+        numeric = field.kind == "number" or not (isinstance(value, str) and isinstance(expected, str))
+        if numeric and (number := as_number(value)) is not None:
+            return as_number(expected) == number
+    return _text(expected) == _text(value)
+
+
+def _text(value: JsonValue) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,63 @@
+"""What all parts of a scenario or suite file share."""
+
+import re
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+_SECONDS = {
+    "ms": 0.001,
+    "s": 1,
+    "sec": 1,
+    "second": 1,
+    "m": 60,
+    "min": 60,
+    "minute": 60,
+    "h": 3600,
+    "hour": 3600,
+}
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        populate_by_name=True,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+
+def parse_duration(value: object) -> object:
+    if isinstance(value, str):
+        found = re.fullmatch(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*", value.lower())
+        unit = (found[2] or "s") if found else ""
+        if found and (factor := _SECONDS.get(unit) or _SECONDS.get(unit.removesuffix("s"))):
+            return float(found[1]) * factor
+    elif not isinstance(value, bool):
+        return value
+    raise ValueError("is not a duration. Write seconds, or a number with a unit: 500ms, 30s, 10m, 1h")
+
+
+def _fold(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Duration = Annotated[
+    float,
+    Field(ge=0, allow_inf_nan=False),
+    BeforeValidator(parse_duration),
+    WithJsonSchema({"type": ["number", "string"], "examples": [30, "500ms", "10m"]}),
+]
+AnyCase = BeforeValidator(_fold)
+Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(_listed),
+    WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
+]
+"""A list of names; a single one needs no brackets."""

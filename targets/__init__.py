@@ -1,0 +1,1 @@
+"""What stands behind the proxy besides the built-in mocks."""

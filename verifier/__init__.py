@@ -1,0 +1,1 @@
+"""Pure functions from saved evidence to findings, verdicts and the release gate."""
