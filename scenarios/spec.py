@@ -3,7 +3,9 @@
 import re
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from ..evidence.base import Location
 
 _SECONDS = {
     "ms": 0.001,
@@ -29,6 +31,14 @@ class Spec(BaseModel):
     )
 
 
+class Mistake(ValueError):
+    """Raised by a model's validator to point at one of the model's parts."""
+
+    def __init__(self, location: Location, message: str) -> None:
+        super().__init__(message)
+        self.location = location
+
+
 def parse_duration(value: object) -> object:
     if isinstance(value, str):
         found = re.fullmatch(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*", value.lower())
@@ -44,8 +54,21 @@ def _fold(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+def listed(value: object) -> object:
+    return [value] if isinstance(value, str | int) else value
+
+
+def _spelled(value: object) -> object:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else value
+
+
+def _host(text: str) -> str:
+    name = text.strip().lower().rstrip(".")
+    if re.fullmatch(r"[\w*.-]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*", name):
+        return name
+    inside = re.match(r"(?:[a-z][\w+.-]*://)?(?:[^/@\s]*@)?([\w*.-]+)(?:[:/?#]\S*)?$", name)
+    fix = f'Write "{inside[1]}", without scheme, port or path' if inside else "Write one name per list item"
+    raise ValueError(f"is not a host name. {fix}")
 
 
 Duration = Annotated[
@@ -57,7 +80,17 @@ Duration = Annotated[
 AnyCase = BeforeValidator(_fold)
 Names = Annotated[
     tuple[str, ...],
-    BeforeValidator(_listed),
+    BeforeValidator(listed),
     WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
 ]
 """A list of names; a single one needs no brackets."""
+Text = Annotated[
+    str, BeforeValidator(_spelled), WithJsonSchema({"type": ["string", "number", "boolean", "null"]})
+]
+"""Any text, even one that YAML reads as something else when it has no quotes."""
+Hosts = Annotated[
+    tuple[Annotated[str, AfterValidator(_host)], ...],
+    BeforeValidator(listed),
+    WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
+]
+"""Host names, in which `*` stands for any characters."""
