@@ -1,0 +1,1 @@
+"""What Google's APIs share: errors, system parameters, paging, batches and the token endpoint."""
