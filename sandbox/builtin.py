@@ -1,8 +1,9 @@
 """The systems and faces that ship with afterwrite."""
 
+from .erp import erp
 from .sandbox import Registry
 
 BUILTIN = Registry(
-    systems=[],
+    systems=[erp],
     faces=[],
 )
