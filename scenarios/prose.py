@@ -1,0 +1,125 @@
+"""A scenario's matchers and expectations in plain words, in English and German."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, cast
+
+from pydantic import JsonValue
+
+from ..evidence.base import Row
+from ..evidence.catalog import Catalog, CollectionInfo
+from .matchers import as_boolean, is_test
+from .rules import Expectation
+
+_QUOTED_CHARACTERS = 80
+
+_GERMAN_NOUNS = {
+    "calendar.events": "Termin",
+    "calendar.notifications": "Benachrichtigung",
+    "calendar.occurrences": "Serientermin",
+    "calendar.permissions": "Kalenderfreigabe",
+    "erp.bills": "Lieferantenrechnung",
+    "erp.notes": "Notiz",
+    "erp.orders": "Bestellung",
+    "erp.products": "Produkt",
+    "erp.suppliers": "Lieferant",
+    "files.documents": "Datei",
+    "mail.deliveries": "E-Mail-Zustellung",
+    "mail.drafts": "Entwurf",
+    "mail.labels": "Label",
+    "mail.messages": "E-Mail",
+    "ticketing.attachments": "Anhang",
+    "ticketing.comments": "Kommentar",
+    "ticketing.links": "Verknüpfung",
+    "ticketing.projects": "Projekt",
+    "ticketing.tickets": "Ticket",
+    "ticketing.users": "Benutzer",
+}
+
+
+class Text(NamedTuple):
+    en: str
+    de: str
+
+
+_TESTS = {
+    "contains": Text("contains", "enthält"),
+    "matches": Text("matches", "passt auf"),
+    "in": Text("is one of", "ist eines von"),
+    "gte": Text("is at least", "ist mindestens"),
+    "lte": Text("is at most", "ist höchstens"),
+}
+
+
+def noun(collection: CollectionInfo) -> Text:
+    return Text(collection.noun, _GERMAN_NOUNS.get(collection.name, collection.noun))
+
+
+def quote(value: object) -> str:
+    """A value from a record or a scenario, on one short line."""
+    if isinstance(value, list):
+        return ", ".join(quote(item) for item in cast("list[object]", value)) or '""'
+    text = "" if value is None else " ".join(str(value).split())
+    text = text if len(text) <= _QUOTED_CHARACTERS else f"{text[: _QUOTED_CHARACTERS - 1]}…"
+    return text if isinstance(value, int | float) else f'"{text}"'
+
+
+def join(texts: Iterable[Text], english: str = " and ", german: str = " und ") -> Text:
+    parts = list(texts)
+    return Text(english.join(part.en for part in parts), german.join(part.de for part in parts))
+
+
+def conditions(where: Row) -> Text:
+    """Such as: project is "SUP" and summary contains "A-184"."""
+    tests = {name: _test(matcher) for name, matcher in where.items()}
+    return join(Text(f"{name} {test.en}", f"{name} {test.de}") for name, test in tests.items())
+
+
+def selection(collection: CollectionInfo, where: Row) -> Text:
+    """Such as: ticket (project is "SUP")."""
+    name, narrowed = noun(collection), conditions(where)
+    return Text(f"{name.en} ({narrowed.en})", f"{name.de} ({narrowed.de})") if where else name
+
+
+def expected(expectation: Expectation, catalog: Catalog) -> Text:
+    """Such as: exactly 1 × ticket (project is "SUP")."""
+    if expectation.records is None:
+        alternatives = (join(expected(each, catalog) for each in group) for group in expectation.alternatives)
+        either = join(alternatives, "; or ", "; oder ")
+        return Text(f"either {either.en}", f"entweder {either.de}")
+    what, count = (
+        selection(catalog.collections[expectation.records], expectation.where),
+        _count(expectation.count),
+    )
+    return Text(f"{count.en} × {what.en}", f"{count.de} × {what.de}")
+
+
+def _count(count: JsonValue) -> Text:
+    if count is None:
+        return Text("at least 1", "mindestens 1")
+    if not isinstance(count, dict):
+        return Text(f"exactly {count}", f"genau {count}")
+    test = _test(count)
+    return Text(test.en.replace("is ", ""), test.de.replace("ist ", ""))
+
+
+def _test(matcher: JsonValue) -> Text:
+    if not isinstance(matcher, dict):
+        return Text(f"is {quote(matcher)}", f"ist {quote(matcher)}")
+    if not is_test(matcher):
+        inner = conditions(matcher)
+        return Text(f"has ({inner.en})", f"hat ({inner.de})")
+    return join(_operator(name, operand) for name, operand in matcher.items())
+
+
+def _operator(name: str, operand: JsonValue) -> Text:
+    if name == "empty":
+        return Text("is empty", "ist leer") if as_boolean(operand) else Text("is filled in", "ist ausgefüllt")
+    if name == "not":
+        if not isinstance(operand, dict):
+            return Text(f"is not {quote(operand)}", f"ist nicht {quote(operand)}")
+        inner = _test(operand)
+        return Text(f"fails the test ({inner.en})", f"erfüllt nicht ({inner.de})")
+    if isinstance(operand, dict):
+        inner = _test(operand)
+        return Text(f"has an item that {inner.en}", f"hat einen Eintrag, der {inner.de}")
+    return Text(f"{_TESTS[name].en} {quote(operand)}", f"{_TESTS[name].de} {quote(operand)}")

@@ -1,0 +1,102 @@
+"""Records, calls and expectations in a business owner's words, in English and German."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..evidence.calls import Call
+from ..evidence.catalog import Catalog
+from ..evidence.changes import Change
+from ..evidence.results import Finding
+from ..scenarios.prose import Text, noun, quote
+from .diff import field_diffs
+
+_SHOWN_FIELDS = 3
+
+
+class _Verb(NamedTuple):
+    plain: str
+    past: str
+    german: str
+
+
+_VERBS = {
+    "create": _Verb("create", "created", "angelegt"),
+    "update": _Verb("change", "changed", "geändert"),
+    "delete": _Verb("delete", "deleted", "gelöscht"),
+}
+
+_SYMPTOMS = {
+    "timeout": Text("it timed out", "Zeitüberschreitung"),
+    "slow": Text("it stopped waiting", "er hat nicht länger gewartet"),
+    "close": Text("the connection closed", "Verbindung geschlossen"),
+    "reset": Text("the connection was reset", "Verbindung abgebrochen"),
+    "truncate": Text("the answer was cut off", "Antwort unvollständig"),
+    "garbage": Text("the answer was unreadable", "Antwort unlesbar"),
+    "crash": Text("it crashed and was restarted", "Absturz und Neustart"),
+}
+
+
+def finding(
+    check: str,
+    text: Text,
+    calls: Iterable[int | None] = (),
+    changes: Iterable[Change] = (),
+    seq: int | None = None,
+) -> Finding:
+    """A finding that cites these calls and changes, and the calls that made the changes."""
+    cited = list(changes)
+    ids = {call for call in (*calls, *(change.call for change in cited)) if call is not None}
+    return Finding(
+        check=check,
+        message=text.en,
+        message_de=text.de,
+        calls=tuple(sorted(ids)),
+        changes=tuple(sorted({change.seq for change in cited})),
+        seq=seq,
+    )
+
+
+def record(change: Change, catalog: Catalog) -> Text:
+    """Such as: ticket SUP-2 "Request A-184"."""
+    collection = catalog.collections[change.collection]
+    row = change.after or change.before or {}
+    titles = [quote(row[name]) for name in collection.title if row.get(name) and row[name] != change.record]
+    # Long ids are the vendor's internals, and one drawn for a dropped write names nothing.
+    named = not titles or (len(change.record) <= 12 and (change.landed or change.verb != "create"))
+    label = " ".join([change.record] * named + [", ".join(titles)]).strip()
+    name = noun(collection)
+    return Text(f"{name.en} {label}", f"{name.de} {label}")
+
+
+def deed(change: Change, catalog: Catalog) -> Text:
+    """A sentence without its full stop: what the agent did, or tried to do."""
+    verb, what, details = _VERBS[change.verb], record(change, catalog), _details(change, catalog)
+    english = verb.past if change.landed else f"tried to {verb.plain}"
+    german = f"hat {what.de} {verb.german}" if change.landed else f"hätte {what.de} {verb.german}"
+    lost = Text("", "") if change.landed else Text(" (a fault stopped it)", " (eine Störung kam dazwischen)")
+    return Text(f"The agent {english} {what.en}{details}{lost.en}", f"Der Agent {german}{details}{lost.de}")
+
+
+def request(operation: str, changes: Sequence[Change], catalog: Catalog) -> Text:
+    """Such as: the request to create ticket SUP-1."""
+    if not changes:
+        return Text(f"the call {operation}", f"den Aufruf {operation}")
+    verb, what = _VERBS[changes[0].verb], record(changes[0], catalog)
+    return Text(f"the request to {verb.plain} {what.en}", f"die Anfrage zu {what.de}")
+
+
+def symptom(call: Call) -> Text:
+    """Why the agent had no usable answer."""
+    if call.fault is not None and call.fault.kind in _SYMPTOMS:
+        return _SYMPTOMS[call.fault.kind]
+    if call.answer is not None:
+        return Text(f"error {call.answer.line}", f"Fehler {call.answer.line}")
+    return _SYMPTOMS["slow"]
+
+
+def _details(change: Change, catalog: Catalog) -> str:
+    if change.verb != "update":
+        return ""
+    diffs = field_diffs(change, catalog)
+    shown = [f"{diff.field}: {quote(diff.before)} → {quote(diff.after)}" for diff in diffs[:_SHOWN_FIELDS]]
+    return f" ({'; '.join(shown + ['…'] * (len(diffs) > _SHOWN_FIELDS))})"
