@@ -1,0 +1,1 @@
+"""One mailbox: its messages and drafts, and what it delivered to others."""
