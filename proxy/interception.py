@@ -1,10 +1,15 @@
 """What the proxy needs to know about one trial."""
 
-from collections.abc import Sequence
+import asyncio
+import ssl
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from ..evidence.exchange import HttpTarget
 from .executor import Executor
+
+StreamHandler = Callable[[asyncio.StreamReader, asyncio.StreamWriter, ssl.SSLContext], Awaitable[None]]
+"""Serves one connection from its first byte. The context holds our certificate for the host called."""
 
 
 @dataclass(frozen=True)
@@ -14,3 +19,5 @@ class Interception:
     allow_hosts: Sequence[str] = ()
     ignore_hosts: Sequence[str] = ()
     """Both add to the built-in lists of model APIs and telemetry."""
+    claim_stream: Callable[[str | None, int], StreamHandler | None] | None = None
+    """Asked with each connection's host, if known, and port. A handler gets it before HTTP is assumed."""

@@ -1,0 +1,171 @@
+"""The mitmproxy addon: routes each request on one connection, and puts the executor's delivery on the wire."""
+
+from dataclasses import replace
+
+from mitmproxy import http, tcp
+
+from ..evidence.calls import Message
+from ..evidence.messages import request_message, response_message, seen_by_status
+from ..evidence.wire import Request, Response
+from .arrival import Arrival
+from .executor import Delivery
+from .interception import Interception
+from .layer import MAX_BODY_BYTES, WatchedHttp
+from .line import Line
+from .routing import Route, find_route, record_refusal, split_authority
+from .translation import UnreadableBody, plain_body, plain_headers, wire_response
+from .upstream import Upstream
+
+_TEXT = {"content-type": "text/plain; charset=utf-8"}
+_FORBIDDEN = Response(403, _TEXT, b"Forbidden\n")
+# Less than a status line or a frame header. Clients take headers that merely stop for a whole answer.
+_START_OF_HTTP1, _START_OF_HTTP2 = b"HTTP/1.", b"\x00\x00"
+
+
+class Addon:
+    """Its public methods are mitmproxy's hooks."""
+
+    def __init__(
+        self, interception: Interception, arrival: Arrival, line: Line, layer: WatchedHttp, upstream: Upstream
+    ) -> None:
+        self._interception = interception
+        self._recorder = interception.executor.recorder
+        self._arrival = arrival
+        self._line = line
+        self._layer = layer
+        self._upstream = upstream
+        self._passing: dict[str, int] = {}
+        self.cleared: dict[tuple[str, int], tuple[Route, str]] = {}
+        """The only addresses that this connection may open, each with its route and scheme."""
+
+    def http_connect(self, flow: http.HTTPFlow) -> None:
+        message = "The agent sent CONNECT on a connection that it had already used for plain HTTP."
+        self._recorder.problem("unsupported_route", message)
+        flow.kill()
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        route, request = self._read(flow)
+        # Not if part of the body has been dropped for its size: `request` refuses that.
+        if route.kind == "allowed" and self._layer.progress(flow).size <= MAX_BODY_BYTES:
+            flow.request.stream = True
+            self._forward(flow, route, request)
+
+    async def request(self, flow: http.HTTPFlow) -> None:
+        if flow.request.stream:
+            return
+        route, request = self._read(flow)
+        progress = self._layer.progress(flow)
+        if route.kind in ("blocked", "ignored"):
+            record_refusal(self._recorder, route, _outline(request), response_message(_FORBIDDEN))
+            self._send(flow, _FORBIDDEN)
+        elif route.target is None and progress.size <= MAX_BODY_BYTES:
+            self._forward(flow, route, request)
+        else:
+            try:
+                request = replace(request, body=plain_body(flow.request, progress.size))
+            except UnreadableBody as error:
+                self._refuse_body(flow, route, request, error)
+            else:
+                await self._judge(flow, route, request)
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        if flow.response is not None and flow.id in self._passing:
+            flow.response.stream = flow.response.status_code != 101
+            flow.response.headers.set_all("alt-svc", [])  # HTTP/3 would go around us
+
+    def response(self, flow: http.HTTPFlow) -> None:
+        if flow.response is not None and (call := self._passing.pop(flow.id, None)):
+            status = flow.response.status_code
+            self._recorder.end(call, seen=seen_by_status(status), answer=Message(line=str(status)))
+
+    def error(self, flow: http.HTTPFlow) -> None:
+        if call := self._passing.pop(flow.id, None):
+            self._recorder.end(call, answer=Message(line="no answer", body=str(flow.error)))
+
+    def tcp_message(self, flow: tcp.TCPFlow) -> None:
+        del flow.messages[:-1]  # a WebSocket to a passed-through host; mitmproxy would keep all of it
+
+    def hang_up(self, *, reset: bool = False) -> None:
+        self._layer.abandon()
+        if reset:
+            self._line.reset()
+        else:
+            self._line.close()
+
+    def _read(self, flow: http.HTTPFlow) -> tuple[Route, Request]:
+        """The request's route, and the request without its body."""
+        arrival, sent = self._arrival, flow.request
+        headers = plain_headers(sent.headers)
+        headers.pop("content-encoding", None)
+        called = [sent.authority, *sent.headers.get_all("host")]
+        names = [split_authority(name)[0] for name in called if name]
+        scheme, port, public_origin = self._line.scheme, arrival.port or sent.port, None
+        if arrival.stands_in_for:
+            local = next(filter(None, called), "{}:{}".format(*self._line.get_extra_info("sockname")))
+            scheme, names, public_origin = arrival.stands_in_for, [], f"http://{local}"
+        elif arrival.port is None:
+            scheme, names = sent.scheme, [sent.host, *names]
+        route = find_route(self._interception, port, *names, arrival.sni, arrival.host)
+        target = sent.data.path.decode(errors="replace")
+        method = sent.data.method.decode(errors="replace").upper()
+        return route, Request(method, route.host, target, headers, b"", scheme, port, public_origin)
+
+    async def _judge(self, flow: http.HTTPFlow, route: Route, request: Request) -> None:
+        assert route.target is not None
+        exchange = await route.target.prepare(request)
+        if exchange is None:
+            self._forward(flow, route, request)
+            return
+        gone = self._layer.progress(flow).gone
+        delivery = await self._interception.executor.handle(
+            exchange, request_message(request), route.host, gone
+        )
+        self._deliver(flow, request, delivery)
+
+    def _deliver(self, flow: http.HTTPFlow, request: Request, delivery: Delivery[Response]) -> None:
+        # There is always a response, even on a dead connection, or mitmproxy would ask the real host for one.
+        response = self._send(flow, delivery.reply)
+        if delivery.how == "send":
+            return
+        if delivery.how == "truncate" and (body := response.raw_content):
+            response.raw_content = body[: len(body) // 2] or body
+            if len(body) == 1:
+                response.headers["content-length"] = "2"
+            self._layer.progress(flow).cut_off = True
+        elif self._arrival.is_proxied_urllib3(request.headers.get("user-agent", "")):
+            # urllib3 blames the proxy for a silent end, and then repeats even a POST. After a few bytes it
+            # raises what it does without a proxy.
+            self._line.write(_START_OF_HTTP1)
+            self.hang_up()
+        elif delivery.how == "truncate":
+            self._line.write(_START_OF_HTTP2 if flow.request.is_http2 else _START_OF_HTTP1)
+            self.hang_up()
+        else:
+            self.hang_up(reset=delivery.how == "reset")
+
+    def _send(self, flow: http.HTTPFlow, reply: Response) -> http.Response:
+        flow.response = wire_response(reply, flow.request, self._recorder.clock.now())
+        return flow.response
+
+    def _refuse_body(
+        self, flow: http.HTTPFlow, route: Route, request: Request, error: UnreadableBody
+    ) -> None:
+        reply = Response(error.status, _TEXT, f"{error}\n".encode())
+        call = self._recorder.begin(_outline(request), host=route.host, route=route.kind)
+        self._recorder.end(call, seen="refused", answer=response_message(reply))
+        if error.status != 400:  # our limit, where the real service might have accepted the request
+            self._recorder.problem("unsupported_route", f"{_outline(request).line}: {error}", call)
+        self._send(flow, reply)
+
+    def _forward(self, flow: http.HTTPFlow, route: Route, request: Request) -> None:
+        kind = "model" if route.kind == "model" else "allowed"
+        self._passing[flow.id] = self._recorder.begin(_outline(request), host=route.host, route=kind)
+        progress = self._layer.progress(flow)
+        progress.forwarded = True
+        self.cleared[route.host, route.port] = (route, request.scheme)
+        self._upstream.address(flow.request, route, request.scheme, rename=request.public_origin is not None)
+
+
+def _outline(request: Request) -> Message:
+    """All that is kept of a call that is not judged. Its query, headers and body may hold real secrets."""
+    return Message(line=f"{request.method} {request.origin}{request.path}")
