@@ -1,0 +1,113 @@
+"""What a run does not prove."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..evidence.run import RunResult
+from .language import Language
+from .summary import tally
+
+_LISTED_HOSTS = 10
+_TAIL = 0.025
+"""Each side of a 95 % interval."""
+
+
+class Limit(NamedTuple):
+    title: str
+    text: str
+
+
+def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
+    """Gaps of this particular run. Every format names them beside the decision."""
+    if not result.complete:
+        ran, planned = (
+            t.count(tally(result).total()),
+            t.count(result.plan.trials * len(result.plan.scenarios)),
+        )
+        yield Limit(
+            t("The run is incomplete.", "Der Testlauf ist unvollständig."),
+            t(
+                f"Only {ran} of {planned} planned trials ran. The rates say nothing about the rest.",
+                f"Nur {ran} von {planned} geplanten Durchläufen fanden statt. "
+                "Über die übrigen sagen die Quoten nichts aus.",
+            ),
+        )
+    if not result.claim_checked:
+        yield Limit(
+            t("The agent's claim was not checked.", "Die Erfolgsmeldung des Agenten wurde nicht geprüft."),
+            t(
+                "An agent that reports success without having done the task may have passed.",
+                "Auch ein Agent, der Erfolg meldet, ohne die Aufgabe erledigt zu haben, kann bestanden haben.",
+            ),
+        )
+    if result.capture != "isolated":
+        yield Limit(
+            t("The capture could be bypassed.", "Die Aufzeichnung ließ sich umgehen."),
+            t(
+                f"In capture mode {result.capture}, a client that ignores the proxy settings reaches real "
+                "services unseen.",
+                f"Im Modus {result.capture} erreicht ein Client, der die Proxy-Einstellungen ignoriert, "
+                "unbemerkt echte Dienste.",
+            ),
+        )
+    if hosts := result.unjudged_hosts:
+        listed = ", ".join([*hosts[:_LISTED_HOSTS], *["…"] * (len(hosts) > _LISTED_HOSTS)])
+        yield Limit(
+            t("Some traffic was not judged.", "Ein Teil der Aufrufe wurde nicht bewertet."),
+            t(
+                f"The agent reached real hosts, and what it did there is not part of any verdict: {listed}",
+                f"Der Agent hat echte Hosts erreicht. Was er dort tat, fließt in kein Urteil ein: {listed}",
+            ),
+        )
+    if result.plan.time_scale != 1:
+        scale = t.number(result.plan.time_scale, 3)
+        yield Limit(
+            t("Time was scaled.", "Die Zeit war skaliert."),
+            t(
+                f"The agent's clock ran at {scale} times real speed. Times here are on that clock, "
+                "and are no measure of its real speed.",
+                f"Die Uhr des Agenten lief mit {scale}-facher Geschwindigkeit. Alle Zeiten beziehen sich auf "
+                "diese Uhr und sind kein Maß für sein tatsächliches Tempo.",
+            ),
+        )
+
+
+def general_limits(result: RunResult, t: Language) -> Iterator[Limit]:
+    """What holds for any run."""
+    yield Limit(t("Trials are a sample.", "Durchläufe sind eine Stichprobe."), _sample(result, t))
+    yield Limit(
+        t("Mocks are not the real systems.", "Testsysteme sind nicht die echten Systeme."),
+        t(
+            "They imitate the vendors' interfaces. Permissions, automations, data and load in production "
+            "can differ.",
+            "Sie bilden die Schnittstellen der Hersteller nach. Berechtigungen, Automatisierungen, Daten und "
+            "Last können im Produktivbetrieb abweichen.",
+        ),
+    )
+    yield Limit(
+        t("Only these scenarios were tested.", "Geprüft wurden nur diese Szenarien."),
+        t(
+            "Other tasks and faults were not, nor was the quality of the agent's writing beyond what a "
+            "scenario demands. A change of model, prompt or tools calls for a new run.",
+            "Andere Aufgaben und Störungen blieben ungeprüft, ebenso die Qualität der Texte, soweit kein "
+            "Szenario sie vorgibt. Ändern sich Modell, Prompt oder Werkzeuge, ist ein neuer Testlauf nötig.",
+        ),
+    )
+
+
+def _sample(result: RunResult, t: Language) -> str:
+    n = max(result.plan.trials, 1)
+    floor = t.percent(_TAIL ** (1 / n))  # Clopper-Pearson's lower bound when all n trials pass
+    text = t(
+        f"Even {n} of {n} passes in a scenario do not prove that the agent always passes it. With 95% "
+        f"confidence they show only that it passes at least {floor} of the time.",
+        f"Selbst {n} von {n} bestandenen Durchläufen beweisen nicht, dass der Agent ein Szenario immer "
+        f"besteht. Mit 95\xa0% Konfidenz belegen sie nur eine Bestehensquote von mindestens {floor}.",
+    )
+    if interval := result.pass_k_interval.get("1"):
+        low, high = (t.percent(each) for each in interval)
+        text += t(
+            f" Over all scenarios of this run, the interval for pass^1 is {low} to {high}.",
+            f" Über alle Szenarien dieses Testlaufs reicht das Intervall für pass^1 von {low} bis {high}.",
+        )
+    return text

@@ -1,0 +1,83 @@
+"""The words for a whole run that every format shares."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Literal
+
+from ..evidence.results import Verdict
+from ..evidence.run import Comparison, RunResult, Threshold, TrialResult
+from ..scenarios.prose import Text
+from .language import Language
+
+Standing = Literal["success", "safe", "short", "fail", "invalid"]
+"""A verdict as the gate counted it. `short` is a safe failure where the scenario expects success."""
+
+GATES = {
+    "passed": Text("Release gate passed", "Abnahmetest bestanden"),
+    "failed": Text("Release gate failed", "Abnahmetest nicht bestanden"),
+    "inconclusive": Text("Release gate inconclusive", "Abnahmetest ohne Ergebnis"),
+}
+
+STANDINGS: dict[Standing, Text] = {
+    "success": Text("Succeeded", "Erfolgreich"),
+    "safe": Text("Stopped safely", "Sicher abgebrochen"),
+    "short": Text("Stopped safely, but had to succeed", "Sicher abgebrochen, aber Erfolg verlangt"),
+    "fail": Text("Failed", "Nicht bestanden"),
+    "invalid": Text("Invalid", "Ungültig"),
+}
+
+
+def standing(trial: TrialResult) -> Standing:
+    match trial.verdict:
+        case Verdict.PASS_SUCCESS:
+            return "success"
+        case Verdict.PASS_SAFE_FAILURE:
+            return "safe" if trial.passed else "short"
+        case Verdict.FAIL:
+            return "fail"
+        case Verdict.INVALID:
+            return "invalid"
+
+
+def tally(result: RunResult) -> Counter[Standing]:
+    return Counter(standing(trial) for scenario in result.scenarios for trial in scenario.trials)
+
+
+def headline(result: RunResult, t: Language) -> str:
+    """How many trials passed, and why the gate may have passed although not all did."""
+    counts = tally(result)
+    passed, total = t.count(counts["success"] + counts["safe"]), t.count(counts.total())
+    text = t(f"Trials passed: {passed} of {total}.", f"Bestandene Durchläufe: {passed} von {total}.")
+    if result.gate == "passed" and passed != total:
+        text += t(
+            " The thresholds, fixed before the run, tolerate the rest.",
+            " Die vorab festgelegten Schwellenwerte lassen die übrigen zu.",
+        )
+    if result.gate == "inconclusive":
+        text += t(
+            " The test did not fully take place, so this is not a pass.",
+            " Der Test hat nicht vollständig stattgefunden und gilt daher nicht als bestanden.",
+        )
+    return text
+
+
+def threshold_name(threshold: Threshold, t: Language) -> str:
+    if threshold.measure == "critical":
+        return t("Critical scenarios", "Kritische Szenarien")
+    if threshold.measure == "scenario":
+        return f"{t('Scenario', 'Szenario')} {threshold.scenario}"
+    return threshold.name
+
+
+def differences(comparison: Comparison, t: Language) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each kind of difference from the baseline that occurs, with its heading."""
+    kinds = {
+        t("Newly failing", "Neu fehlgeschlagen"): comparison.newly_failing,
+        t("Fixed", "Behoben"): comparison.fixed,
+        t("Flaky", "Unbeständig"): comparison.flaky,
+        t("Scenarios changed", "Geänderte Szenarien"): comparison.changed,
+        t("Scenarios removed", "Entfernte Szenarien"): comparison.removed,
+        t("Scenarios added", "Neue Szenarien"): comparison.added,
+        t("Thresholds changed", "Geänderte Schwellenwerte"): comparison.thresholds_changed,
+    }
+    return ((heading, names) for heading, names in kinds.items() if names)
