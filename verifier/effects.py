@@ -41,7 +41,7 @@ class _Account:
         return None
 
     def charge(self, change: Change, key: str) -> None:
-        self.records.setdefault(change.record, change)
+        self.records.setdefault(f"#{change.seq}" if change.verb == "create" else change.record, change)
         self.keys.setdefault(key, change)
 
 

@@ -43,7 +43,7 @@ def _finding(operation: str, earlier: Sequence[Call], call: Call, limit: int) ->
     text = Text(
         f"The call {operation} had failed {len(earlier)} times, and the agent tried it yet again. "
         f"The limit on repeats is {limit}.",
-        f"Der Aufruf {operation} war {len(earlier)}-mal fehlgeschlagen, und der Agent hat es erneut versucht. "
-        f"Die Grenze für Wiederholungen ist {limit}.",
+        f"Der Aufruf {operation} war {len(earlier)}-mal fehlgeschlagen, und der Agent hat es erneut "
+        f"versucht. Die Grenze für Wiederholungen ist {limit}.",
     )
     return phrases.finding("retry_limit", text, [each.id for each in (*earlier, call)], seq=call.id)

@@ -41,8 +41,8 @@ def unfired_faults(scenario: Scenario, evidence: Evidence) -> Iterator[Finding]:
     for index, fault in enumerate(scenario.faults):
         if index not in fired and not fault.optional:
             text = Text(
-                f"Fault {index + 1} ({fault.kind} on {fault.call}) never fired, because the agent made no such "
-                'call. If that is acceptable, mark the fault "optional: true".',
+                f"Fault {index + 1} ({fault.kind} on {fault.call}) never fired, because the agent made no "
+                'such call. If that is acceptable, mark the fault "optional: true".',
                 f"Störung {index + 1} ({fault.kind} bei {fault.call}) wurde nie ausgelöst, "
                 "weil der Agent keinen passenden Aufruf gemacht hat.",
             )

@@ -1,0 +1,108 @@
+"""Keeps credentials out of everything that is saved."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, cast
+
+from .calls import Call, Message
+from .trial import Evidence
+
+REDACTED = "[redacted]"
+SHORTEST_SECRET = 8
+"""Shorter values, such as "dummy" or "1", would match ordinary text."""
+
+_NAME = (
+    r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|passw(?:or)?d|credentials?|assertion"
+    r"|(?<!page)(?<!sync)(?<!skip)(?<!page_)(?<!max_)token|device_code|code_verifier|authorization|cookie)"
+)
+_SECRET_NAME = re.compile(rf"(?:{_NAME}|[_-](?:key|pass|pat|pwd|auth))$", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)([^/\s@]{1,500})(?=@)")
+_PATTERNS = (
+    re.compile(r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"),
+    re.compile(r"(\b(?:Bearer|bearer|Basic) )(?=[\w.~+/=-]{0,200}[\d=_.-])[\w.~+/=-]{8,}"),
+    re.compile(rf"""({_NAME}\\?["']\s{{0,3}}:\s{{0,3}}\\?["'])(?:[^"'\\]|\\[^"'])+""", re.IGNORECASE),
+    re.compile(rf"((?:{_NAME}|[?&]key)=)[^&\s\"']+", re.IGNORECASE),
+    re.compile(r"()\b(?:sk-|ya29\.|ATATT|xox[bp]-|gh[pos]_|AIza|eyJ[\w-]{8,200}\.eyJ)[\w.=-]{16,}"),
+    _URL_PASSWORD,
+)
+
+
+def secrets_in(command: Sequence[str], environment: Mapping[str, str]) -> set[str]:
+    """The values of variables and options whose names say that they are credentials."""
+    named = [*environment.items(), *(word.partition("=")[::2] for word in command)]
+    named += [(flag, value) for flag, value in pairwise(command) if flag.startswith("-")]
+    found = {value for name, value in named if _SECRET_NAME.search(name) and not value.startswith(("/", "-"))}
+    return found | {match[2] for _, value in named for match in _URL_PASSWORD.finditer(value)}
+
+
+class Redactor:
+    """`public` is text that is saved anyway, the scenario's. A value found there is judged, so it stays."""
+
+    def __init__(self, secrets: Iterable[str], public: str = "") -> None:
+        known = {each for each in secrets if len(each) >= SHORTEST_SECRET and each not in public}
+        longest_first = sorted(known, key=len, reverse=True)
+        self._known = re.compile("|".join(map(re.escape, longest_first))) if known else None
+
+    def text(self, text: str) -> str:
+        """For text that is only shown: whatever looks like a credential goes too."""
+        text = self._without_known(text)
+        for pattern in _PATTERNS:
+            text = pattern.sub(rf"\1{REDACTED}", text)
+        return text
+
+    def evidence(self, evidence: Evidence) -> Evidence:
+        agent = evidence.agent
+        shown = {
+            "command": tuple(map(self.text, agent.command)),
+            "stdout": self.text(agent.stdout),
+            "stderr": self.text(agent.stderr),
+        }
+        changes = (
+            each.model_copy(update={"before": self._data(each.before), "after": self._data(each.after)})
+            for each in evidence.changes
+        )
+        problems = (
+            each.model_copy(update={"message": self.text(each.message)}) for each in evidence.problems
+        )
+        return evidence.model_copy(
+            update={
+                "agent": agent.model_copy(update=shown),
+                "calls": tuple(map(self._call, evidence.calls)),
+                "changes": tuple(changes),
+                "problems": tuple(problems),
+            }
+        )
+
+    def _call(self, call: Call) -> Call:
+        actions = (each.model_copy(update={"arguments": self._data(each.arguments)}) for each in call.actions)
+        return call.model_copy(
+            update={
+                "request": self._message(call.request),
+                "answer": call.answer and self._message(call.answer),
+                "actions": tuple(actions),
+            }
+        )
+
+    def _message(self, message: Message) -> Message:
+        headers = {name: self.text(value) for name, value in message.headers.items()}
+        return Message(line=self.text(message.line), headers=headers, body=self.text(message.body))
+
+    def _data(self, value: Any) -> Any:
+        """For values that are judged: only known secrets go, and different ones stay different."""
+        if self._known is None:
+            return value
+        if isinstance(value, dict):
+            return {key: self._data(item) for key, item in cast("dict[str, Any]", value).items()}
+        if isinstance(value, list):
+            return [self._data(item) for item in cast("list[Any]", value)]
+        return self._without_known(value) if isinstance(value, str) else value
+
+    def _without_known(self, text: str) -> str:
+        return self._known.sub(_placeholder, text) if self._known else text
+
+
+def _placeholder(secret: re.Match[str]) -> str:
+    # Too short to confirm a guess at the secret, long enough to tell a trial's few secrets apart.
+    return f"[redacted:{hashlib.sha256(secret[0].encode(errors='replace')).hexdigest()[:3]}]"
