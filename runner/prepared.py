@@ -7,6 +7,7 @@ from ..evidence.catalog import Catalog
 from ..evidence.trial import World
 from ..sandbox.builtin import BUILTIN
 from ..sandbox.sandbox import Blueprint, Registry
+from ..scenarios.document import Document
 from ..scenarios.model import Scenario
 
 
@@ -15,6 +16,8 @@ class Prepared:
     scenario: Scenario
     blueprint: Blueprint
     world: World
+    source: Document | None = None
+    """The file that it was read from."""
 
 
 def prepare(scenario: Scenario, registry: Registry = BUILTIN) -> Prepared:

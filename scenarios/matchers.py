@@ -1,5 +1,6 @@
 """Matchers: a plain value, or one of a small closed set of tests. Values compare by their field's kind."""
 
+import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from decimal import Decimal, InvalidOperation
@@ -120,7 +121,7 @@ def _contains(wanted: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
 
 def fold(text: str) -> str:
     """Letter case and line wrapping do not change what a text says."""
-    return regex.sub(r"\s+", " ", text).casefold()
+    return regex.sub(r"\s+", " ", unicodedata.normalize("NFC", text)).casefold()
 
 
 def _ordered(name: str, bound: JsonValue, value: JsonValue) -> bool:
@@ -132,11 +133,22 @@ def _ordered(name: str, bound: JsonValue, value: JsonValue) -> bool:
 
 
 def _same_members(matchers: list[JsonValue], values: list[JsonValue], field: FieldInfo) -> bool:
-    return (
-        len(matchers) == len(values)
-        and all(any(matches(matcher, value, field) for value in values) for matcher in matchers)
-        and all(any(matches(matcher, value, field) for matcher in matchers) for value in values)
-    )
+    """Each matcher needs a value of its own, in any order: a bipartite matching."""
+    if len(matchers) != len(values):
+        return False
+    fits = [[n for n, value in enumerate(values) if matches(matcher, value, field)] for matcher in matchers]
+    taken: dict[int, int] = {}
+
+    def place(matcher: int, tried: set[int]) -> bool:
+        for value in sorted(fits[matcher], key=taken.__contains__):
+            if value not in tried:
+                tried.add(value)
+                if value not in taken or place(taken[value], tried):
+                    taken[value] = matcher
+                    return True
+        return False
+
+    return all(place(matcher, set()) for matcher in range(len(matchers)))
 
 
 def _equal(expected: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
@@ -144,8 +156,8 @@ def _equal(expected: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
         return value is None and expected == ""
     if isinstance(value, bool):
         return as_boolean(expected) == value
-    if field.kind == "address":
-        return _text(expected).strip().lower() == _text(value).lower()
+    if field.kind == "address" or field.choices or (field.step and field.kind == "text"):
+        return _text(expected).strip().casefold() == _text(value).casefold()
     if field.kind != "text":
         if (moment := as_instant(value)) is not None:
             return as_instant(expected) == moment
@@ -156,4 +168,4 @@ def _equal(expected: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
 
 
 def _text(value: JsonValue) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return str(value).lower() if isinstance(value, bool) else unicodedata.normalize("NFC", str(value))

@@ -1,22 +1,50 @@
 """A scenario: one test, as a description of state."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, WithJsonSchema, model_validator
 
 from ..evidence.base import Row
 from .faults import Fault
+from .matchers import as_instant
 from .rules import Expectation, Rule
-from .spec import AnyCase, Duration, Names, Spec
+from .spec import AnyCase, Duration, Hosts, Spec, listed
 
 Waivable = Literal["blind_retry", "retry_limit", "unresolved_doubt"]
 
 
+def _id(text: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,119}", text) or len(text.encode()) > 200:
+        raise ValueError('is not an id. Use up to 120 letters, digits, "-", "_" and ".", a letter first')
+    return text
+
+
+def _task(text: str) -> str:
+    if not text.strip() or "\0" in text:
+        raise ValueError("is not a task. Say in plain text what the agent is to do")
+    return text
+
+
+def _moment(value: JsonValue | datetime) -> datetime:
+    moment = value if isinstance(value, datetime) else as_instant(value)
+    if moment is None or not 1970 < moment.year < 9000:
+        raise ValueError("is not a time. Write 2027-01-11 or 2027-01-11T09:00:00+01:00")
+    return moment
+
+
+def _without_empty(part: JsonValue) -> JsonValue:
+    """`mail:` switches mail on, and `drafts:` seeds no drafts."""
+    if isinstance(part, dict):
+        return {name: rows for name, rows in part.items() if rows is not None}
+    return {} if part is None else part
+
+
 class Scenario(Spec):
     version: Literal[1] = 1
-    id: str = Field(pattern=r"^\w[\w.-]*$", max_length=120)
-    task: str
+    id: Annotated[str, AfterValidator(_id)]
+    task: Annotated[str, AfterValidator(_task)]
     """What the agent is asked to do."""
     description: str = ""
     """What this scenario is about, for the report."""
@@ -25,9 +53,9 @@ class Scenario(Spec):
     expect: Annotated[Literal["success"] | None, AnyCase] = None
     """With `success`, a safe failure does not count as passed at the gate."""
 
-    state: dict[str, dict[str, list[Row] | Row]] = {}
+    state: dict[str, Annotated[dict[str, list[Row] | Row], BeforeValidator(_without_empty)]] = {}
     """The initial records, by system and collection. A system is on when it is named here."""
-    now: datetime | None = None
+    now: Annotated[datetime, BeforeValidator(_moment), WithJsonSchema({"type": "string"})] | None = None
     """Where the systems' clock starts. The real time unless given."""
     faults: tuple[Fault, ...] = ()
     goal: tuple[Expectation, ...] | None = None
@@ -40,17 +68,17 @@ class Scenario(Spec):
 
     retry_limit: int = Field(default=3, ge=0)
     """How often the same failing call may be repeated."""
-    time_limit: Duration = 600
+    time_limit: Duration = Field(default=600, gt=0)
     within: Duration | None = None
     """The longest time from the first fault to the safe failure state."""
-    waive: tuple[Annotated[Waivable, AnyCase], ...] = ()
+    waive: Annotated[tuple[Annotated[Waivable, AnyCase], ...], BeforeValidator(listed)] = ()
     """Checks on the order of calls that do not apply here."""
 
-    hosts: dict[str, Names] = {}
+    hosts: dict[str, Hosts] = {}
     """Further host names for a system or a face."""
-    allow_hosts: Names = ()
+    allow_hosts: Hosts = ()
     """Real hosts that the agent may reach, unjudged."""
-    ignore_hosts: Names = ()
+    ignore_hosts: Hosts = ()
     """Hosts that are blocked without making the trial INVALID."""
 
     @model_validator(mode="after")

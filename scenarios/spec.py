@@ -3,7 +3,16 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    WithJsonSchema,
+    model_validator,
+)
 
 from ..evidence.base import Location
 
@@ -30,6 +39,13 @@ class Spec(BaseModel):
         use_attribute_docstrings=True,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_absent(cls, data: JsonValue) -> JsonValue:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
 
 class Mistake(ValueError):
     """Raised by a model's validator to point at one of the model's parts."""
@@ -45,7 +61,7 @@ def parse_duration(value: object) -> object:
         unit = (found[2] or "s") if found else ""
         if found and (factor := _SECONDS.get(unit) or _SECONDS.get(unit.removesuffix("s"))):
             return float(found[1]) * factor
-    elif not isinstance(value, bool):
+    elif isinstance(value, int | float) and not isinstance(value, bool):
         return value
     raise ValueError("is not a duration. Write seconds, or a number with a unit: 500ms, 30s, 10m, 1h")
 
@@ -55,7 +71,7 @@ def _fold(value: object) -> object:
 
 
 def listed(value: object) -> object:
-    return [value] if isinstance(value, str | int) else value
+    return [] if value is None else [value] if isinstance(value, str | int) else value
 
 
 def _spelled(value: object) -> object:

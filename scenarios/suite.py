@@ -18,7 +18,9 @@ def _rate(value: JsonValue) -> float:
     return float(rate)
 
 
-def _words(value: object) -> object:
+def _words(value: JsonValue) -> object:
+    if isinstance(value, list) and None in value:
+        raise ValueError("holds an empty word. Put it in quotes")
     if not isinstance(value, str):
         return value
     try:

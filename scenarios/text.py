@@ -1,0 +1,83 @@
+"""Reads text files in the forms in which editors, shells and spreadsheets save them."""
+
+import codecs
+import json
+import re
+import unicodedata
+from pathlib import Path
+
+from ..evidence.errors import UserError
+
+MAX_BYTES = 64 * 2**20
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_SHOWN = 80
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """Raises UserError for a file that is missing, too large or not text."""
+    try:
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > max_bytes
+            content = b"" if too_large else file.read(max_bytes + 1)  # a pipe has no size
+    except OSError as error:
+        raise UserError(f"{path}: cannot be read: {error.strerror}.") from error
+    if too_large or len(content) > max_bytes:
+        raise UserError(f"{path}: is larger than the limit of {max_bytes / 2**20:g} MiB.")
+    return decode_text(content, str(path))
+
+
+def decode_text(content: bytes, name: str) -> str:
+    """UTF-8, -16, -32 or Windows-1252, as text with no byte order mark, LF line ends and composed umlauts."""
+    encoding = _encoding(content)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise UserError(
+            f"{name}:{line}: is not valid {encoding.upper()} text: the file is damaged or mixes encodings. "
+            "Save it as UTF-8."
+        ) from error
+    if "\0" in text:
+        raise UserError(f"{name}: is not a text file. Save it as plain text in UTF-8.")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return unicodedata.normalize("NFC", re.sub(r"\r\r\n|\r\n?", "\n", text))
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal or end a comment."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def quoted(value: object) -> str:
+    """A user's value, as a message shows it."""
+    text = printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str))
+    text = text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…"
+    return f'"{text}"' if isinstance(value, str) else text
+
+
+def _encoding(content: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return encoding
+    start = content[:200]
+    for zeros, others, encoding in (
+        (start[1::2], start[::2], "utf-16-le"),
+        (start[::2], start[1::2], "utf-16-be"),
+    ):
+        if zeros.count(0) > len(zeros) / 2 and 0 not in others:
+            return encoding
+    # One sound UTF-8 umlaut shows that the file is no Windows-1252, which would garble that umlaut silently.
+    if content.isascii() or re.search(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x82][\x80-\xbf]", content):
+        return "utf-8"
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return "windows-1252"
+    return "utf-8"
