@@ -50,7 +50,9 @@ class Document:
         value = self.data
         for part in location:
             container = value
-            if (isinstance(container, dict) and isinstance(part, str) and part in container) or (isinstance(container, list) and isinstance(part, int) and part < len(container)):
+            if isinstance(container, dict) and part in container:
+                value = container[str(part)]
+            elif isinstance(container, list) and isinstance(part, int) and part < len(container):
                 value = container[part]
             else:
                 return

@@ -1,0 +1,68 @@
+"""`afterwrite check`: finds mistakes and weaknesses in files, without running anything."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..evidence.errors import UserError
+
+if TYPE_CHECKING:
+    from ..runner.prepared import Prepared
+
+
+def check(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Scenarios, suites, directories or library names.")
+    ],
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there are warnings.")] = False,
+) -> None:
+    """Check scenario and suite files, and warn of weak scenarios."""
+    from ..verifier.weakness import weaknesses
+
+    scenarios, suites = _load(paths)
+    warnings = [
+        f"warning: {each.source.describe(weakness.location, weakness.message)} [{weakness.check}]"
+        for each in scenarios
+        for weakness in weaknesses(each.scenario, each.world)
+        if each.source is not None
+    ]
+    for warning in dict.fromkeys(warnings):
+        print(warning, file=sys.stderr)
+    checked = _counted(len({each.scenario.id for each in scenarios}), "scenario")
+    checked += f" and {_counted(suites, 'suite')}" if suites else ""
+    print(f"Checked {checked}: no mistakes, {_counted(len(set(warnings)), 'warning')}.")
+    if strict and warnings:
+        raise typer.Exit(1)
+
+
+def _load(paths: list[str]) -> "tuple[list[Prepared], int]":
+    """All scenarios, and the number of suites, including those that lie in a named directory."""
+    from contextlib import suppress
+
+    from ..runner.loading import is_suite, load_scenarios, load_suite
+    from ..scenarios.finding import find_files
+
+    suites: dict[str, None] = {}
+    others: list[str] = []
+    for path in paths:
+        files: list[str] = []
+        with suppress(UserError):  # loading reports it
+            files = [str(file) for file in find_files(path)]
+        suites |= dict.fromkeys(filter(is_suite, files))
+        if not files or any(file not in suites for file in files):
+            others.append(path)
+    scenarios: list[Prepared] = []
+    errors: list[str] = []
+    for suite in (*suites, *([None] if others else [])):
+        try:
+            scenarios += load_scenarios(others) if suite is None else load_suite(suite).scenarios
+        except UserError as error:
+            errors += str(error).splitlines()
+    if errors:
+        raise UserError("\n".join(dict.fromkeys(errors)))
+    return scenarios, len(suites)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

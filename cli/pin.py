@@ -1,0 +1,38 @@
+"""`afterwrite pin`: keeps a recorded failure as a regression scenario."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..evidence.errors import UserError
+
+
+def pin(
+    trial_dir: Annotated[
+        Path, typer.Argument(metavar="TRIAL_DIR", help="A failed trial: RUN_DIR/trials/SCENARIO/NUMBER.")
+    ],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The scenario to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Overwrite FILE if it exists.")] = False,
+) -> None:
+    """Turn a failed trial into a self-contained regression scenario."""
+    from ..evidence.files import parse, write_text
+    from ..evidence.results import Verdict
+    from ..evidence.storage import SCENARIO_FILE, load_trial
+    from ..recordings.pin import pin_trial
+    from ..scenarios.model import Scenario
+    from ..verifier.verdict import verify
+
+    if os.path.isdir(output):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        raise UserError(f"{output}: is a directory. Name a file, such as {output / 'regression.yaml'}.")
+    if os.path.lexists(output) and not force:
+        raise UserError(f"{output}: exists already. Choose another name, or overwrite it with --force.")
+    data, evidence = load_trial(trial_dir)
+    scenario = parse(Scenario, data, trial_dir / SCENARIO_FILE)
+    result = verify(scenario, evidence)
+    gave_up = result.verdict is Verdict.PASS_SAFE_FAILURE and scenario.expect == "success"
+    if result.verdict is not Verdict.FAIL and not gave_up:
+        raise UserError(f"{trial_dir}: is {result.verdict}, so there is no failure to pin. {result.reason}")
+    write_text(output, pin_trial(scenario, evidence, result, output.name))
+    print(f"Wrote {output}.")

@@ -1,0 +1,99 @@
+"""Turns a failed trial into a regression scenario."""
+
+import math
+import re
+import shlex
+from collections.abc import Iterator
+
+from ..evidence.calls import Call
+from ..evidence.hosts import host_matches
+from ..evidence.results import Result
+from ..evidence.trial import Evidence
+from ..scenarios.faults import Fault
+from ..scenarios.model import Scenario
+from ..scenarios.writing import dump_scenario
+
+_SHOWN_CALLS = 25
+_SHOWN_FINDINGS = 10
+_SHOWN_TEXT = 400
+_SEEN = {"ok": "success", "refused": "a refusal", "unknown": "no usable answer"}
+
+
+def pin_trial(scenario: Scenario, evidence: Evidence, result: Result, file_name: str) -> str:
+    """The text of the file. The scenario takes its id from `file_name`."""
+    pinned = scenario.model_copy(
+        update={
+            "id": _id(scenario.id, file_name),
+            "faults": tuple(_fired_faults(scenario, evidence, result)),
+            "allow_hosts": _with_met(scenario.allow_hosts, evidence, "allowed"),
+            "ignore_hosts": _with_met(scenario.ignore_hosts, evidence, "ignored"),
+        }
+    )
+    note = "The faults that fired."
+    if any(fault.optional for fault in pinned.faults):
+        note += " The optional ones came after the agent's mistake, so a repaired agent may never meet them."
+    return dump_scenario(pinned, _story(evidence, result, file_name), {"faults": note})
+
+
+def _id(original: str, file_name: str) -> str:
+    """It must differ from the original's, so that both fit in one suite."""
+    name = re.sub(r"[^\w.-]+", "-", file_name.rpartition(".")[0] or file_name).strip(".-")[:50]
+    return name if name and name.casefold() != original.casefold() else f"{original[:50]}-pinned"
+
+
+def _fired_faults(scenario: Scenario, evidence: Evidence, result: Result) -> Iterator[Fault]:
+    first_hits: dict[int, int] = {}
+    for call in evidence.calls:
+        if call.fault is not None:
+            first_hits.setdefault(call.fault.index, call.id)
+    # A fault that hit the offending call itself, such as a blind retry, cannot be demanded of every agent.
+    offences = {each.seq for each in result.findings if each.seq is not None}
+    offences |= {each.call for each in evidence.changes if each.seq in offences and each.call is not None}
+    mistake, first = min(offences, default=math.inf), min(first_hits.values(), default=0)
+    for index, fault in enumerate(scenario.faults):
+        if (hit := first_hits.get(index)) is not None:
+            yield fault.model_copy(update={"optional": hit != first and hit >= mistake})
+
+
+def _with_met(patterns: tuple[str, ...], evidence: Evidence, route: str) -> tuple[str, ...]:
+    """Hosts that a suite or an option declared must be declared by the scenario now."""
+    met = {
+        call.host for call in evidence.calls if call.route == route and re.fullmatch(r"[\w.-]+", call.host)
+    }
+    return (*patterns, *sorted(host for host in met if not host_matches(host, patterns)))
+
+
+def _story(evidence: Evidence, result: Result, file_name: str) -> Iterator[str]:
+    agent = evidence.agent
+    yield f"Pinned from trial {evidence.trial} of {evidence.scenario}: {result.verdict}."
+    yield ""
+    yield "What went wrong:"
+    for finding in result.findings[:_SHOWN_FINDINGS]:
+        yield f"  - {finding.check}: {finding.message[:_SHOWN_TEXT]}"
+    if not result.findings:
+        yield "  - The agent stopped safely, but the scenario expects success."
+    yield ""
+    yield "The agent's calls:"
+    calls = [call for call in evidence.calls if call.actions]
+    for call in calls[:_SHOWN_CALLS]:
+        yield f"  - {_describe(call, evidence)}"
+    if len(calls) > _SHOWN_CALLS:
+        yield f"  - and {len(calls) - _SHOWN_CALLS} more"
+    if last_words := agent.stdout.strip()[-_SHOWN_TEXT:]:
+        yield ""
+        yield f"The end of its output: {last_words}"
+    claim = ["--claim", agent.claim_source] if agent.claim_source else []
+    yield ""
+    yield f"Run it with: {shlex.join(['afterwrite', 'run', file_name, *claim])} -- COMMAND"
+
+
+def _describe(call: Call, evidence: Evidence) -> str:
+    operations = ", ".join(dict.fromkeys(action.operation for action in call.actions))
+    parts = [f"{operations}: saw {_SEEN[call.seen]}"]
+    if (fault := call.fault) is not None:
+        parts.append(f"fault {' '.join(filter(None, (fault.kind, fault.when, fault.commit)))}")
+    changes = [each for each in evidence.changes if each.call == call.id and not each.bookkeeping]
+    for change in changes[:3]:
+        deed = f"{change.verb}d" if change.landed else f"tried to {change.verb}"
+        parts.append(f"{deed} {change.collection} {change.record}")
+    return "; ".join(parts)[:_SHOWN_TEXT]

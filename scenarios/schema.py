@@ -1,0 +1,72 @@
+"""JSON Schemas for editors. They complete and explain; `afterwrite check` has the last word."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..evidence.catalog import Catalog, FieldInfo, SystemInfo
+from .model import Scenario
+from .suite import Suite
+
+Schema = dict[str, Any]
+
+
+def scenario_schema(catalog: Catalog) -> Schema:
+    schema = _base(Scenario)
+    parts: Schema = schema["$defs"]
+    state: Schema = schema["properties"]["state"]
+    state.update(properties={each.name: _state(each) for each in catalog.systems}, additionalProperties=False)
+    parts["Collection"] = {"enum": list(catalog.collections)}
+    for name, collection in catalog.collections.items():
+        parts[f"where.{name}"] = {"properties": _described(collection.fields)}
+    for model, keys in (("Rule", ("create", "update", "delete")), ("Expectation", ("records",))):
+        for key in keys:
+            parts[model]["properties"][key]["anyOf"] = [{"$ref": "#/$defs/Collection"}, {"type": "null"}]
+        parts[model]["allOf"] = [
+            {
+                "if": {"anyOf": [{"properties": {key: {"const": name}}, "required": [key]} for key in keys]},
+                "then": {"properties": {"where": {"$ref": f"#/$defs/where.{name}"}}},
+            }
+            for name in catalog.collections
+        ]
+    parts["Fault"]["properties"]["call"]["anyOf"] = [{"enum": list(catalog.operations)}, {"pattern": "[*?[]"}]
+    return schema
+
+
+def suite_schema() -> Schema:
+    return _base(Suite)
+
+
+def _base(model: type[BaseModel]) -> Schema:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **model.model_json_schema(),
+        "title": f"afterwrite {model.__name__.lower()}",
+        "patternProperties": {r"^(x-|\$schema$)": {}},
+    }
+
+
+def _state(system: SystemInfo) -> Schema:
+    properties: Schema = {"settings": _row(system.settings)} if system.settings else {}
+    for collection in system.collections:
+        row = _row(collection.fields, is_open=collection.open)
+        properties[collection.name.partition(".")[2]] = {
+            "description": collection.description,
+            "anyOf": [{"type": "array", "items": row}, row],
+        }
+    return {"type": ["object", "null"], "properties": properties, "additionalProperties": False}
+
+
+def _row(fields: Mapping[str, FieldInfo], *, is_open: bool = False) -> Schema:
+    return {"type": ["object", "null"], "properties": _described(fields), "additionalProperties": is_open}
+
+
+def _described(fields: Mapping[str, FieldInfo]) -> Schema:
+    return {
+        name: {
+            "description": f"{'List of ' if field.many else ''}{field.kind}. {field.description}".strip(),
+            **({"examples": list(field.choices)} if field.choices else {}),
+        }
+        for name, field in fields.items()
+    }
