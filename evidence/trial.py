@@ -11,7 +11,14 @@ from .changes import Change
 Claim = Literal["success", "failure", "unknown"]
 
 ProblemKind = Literal[
-    "agent_not_started", "certificate_refused", "blocked_host", "unsupported_route", "harness_error"
+    "agent_not_started",
+    "certificate_refused",
+    "blocked_host",
+    "unsupported_route",
+    "harness_error",
+    "hook_failed",
+    "left_running",
+    "live_model",
 ]
 
 

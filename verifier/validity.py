@@ -15,6 +15,9 @@ _GERMAN: dict[ProblemKind, str] = {
     "blocked_host": "Der Agent brauchte einen gesperrten Host",
     "unsupported_route": "Der Agent brauchte eine Funktion, die dem Testsystem fehlt",
     "harness_error": "Die Testumgebung ist ausgefallen",
+    "hook_failed": "Die Vor- oder Nachbereitung ist fehlgeschlagen",
+    "left_running": "Ein Prozess des Agenten lief noch und wurde beendet",
+    "live_model": "Der Zeitraffer verträgt sich nicht mit einem echten Modell",
 }
 
 

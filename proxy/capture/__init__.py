@@ -1,0 +1,18 @@
+"""Getting an agent's traffic to the proxy, and owning its processes. All platform-specific code is here."""
+
+from .isolated import isolation_problem
+from .session import Capture, Mode, Subject, open_capture
+from .supervisor import Launch, Supervisor, SupervisorError
+from .timescale import faketime_library
+
+__all__ = [
+    "Capture",
+    "Launch",
+    "Mode",
+    "Subject",
+    "Supervisor",
+    "SupervisorError",
+    "faketime_library",
+    "isolation_problem",
+    "open_capture",
+]

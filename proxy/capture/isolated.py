@@ -1,0 +1,129 @@
+"""`--capture isolated`: the agent runs in a network namespace in which every address is ours."""
+
+import asyncio
+import re
+import socket
+import sys
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import cache, partial
+from ipaddress import ip_address
+from pathlib import Path
+
+from ..interception import Interception
+from .inside.addresses import CATCH_ALL_PORT, DNS_PORT, OWN_ADDRESS
+from .names import Names
+from .refusals import Refusals
+from .supervisor import Isolation, Supervisor, SupervisorError
+from .switchboard import Switchboard
+
+_ORIGINAL_DESTINATION = 80
+_RESTRICTIONS = {
+    "kernel.apparmor_restrict_unprivileged_userns": ("1", "0"),
+    "kernel.unprivileged_userns_clone": ("0", "1"),
+    "user.max_user_namespaces": ("0", "15000"),
+}
+"""Settings that forbid user namespaces: the value that does, and one that does not."""
+
+
+@cache
+def isolation_problem() -> str | None:
+    """Why isolation cannot work here and how to enable it, or None. Found out by trying."""
+    if sys.platform != "linux":
+        return "Isolation needs Linux. Run afterwrite and the agent in a Linux container."
+    supervisor = Supervisor(Isolation(covers={}))
+    try:
+        for each in supervisor.greet():
+            each.close()
+    except SupervisorError as error:
+        return f"This machine does not let afterwrite create namespaces ({error}). {_remedy()}"
+    finally:
+        supervisor.close()
+    return None
+
+
+def _remedy() -> str:
+    for setting, (forbidding, allowing) in _RESTRICTIONS.items():
+        with suppress(OSError):
+            if Path("/proc/sys", *setting.split(".")).read_text().strip() == forbidding:
+                return f"Allow them with: sudo sysctl -w {setting}={allowing}"
+    return "Start a container with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined"
+
+
+@asynccontextmanager
+async def isolate(
+    switchboard: Switchboard,
+    interception: Interception,
+    scratch: Path,
+    covers: Mapping[Path, Path],
+    local_ports: Sequence[int],
+) -> AsyncGenerator[Supervisor]:
+    stand_ins = {**covers, **_resolver_covers(scratch)}
+    paths = {str(path): str(stand_in) for path, stand_in in stand_ins.items()}
+    supervisor, names = Supervisor(Isolation(paths, local_ports)), Names()
+    async with supervisor.attended() as sockets:
+        refusals = None
+        try:
+            for each in sockets:
+                if each.type == socket.SOCK_STREAM:
+                    switchboard.serve(each, partial(_put_through, switchboard, names, local_ports))
+                elif each.type == socket.SOCK_DGRAM:
+                    names.serve_datagrams(each)
+                else:
+                    refusals = Refusals(each, interception)
+            yield supervisor
+        finally:
+            if refusals is not None:
+                refusals.read()
+            for each in sockets:
+                if each.type != socket.SOCK_STREAM:
+                    asyncio.get_running_loop().remove_reader(each)
+                    each.close()
+
+
+async def _put_through(
+    switchboard: Switchboard,
+    names: Names,
+    local_ports: Sequence[int],
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
+) -> None:
+    address, port = _destination(writer.get_extra_info("socket"))
+    if ip_address(address).is_loopback:
+        if port in local_ports:
+            await switchboard.to_local_port(reader, writer, port)
+    elif port == DNS_PORT:
+        await names.serve_stream(reader, writer)
+    else:
+        await switchboard.to_gateway(reader, writer, names.name_at(address) or address, port)
+
+
+def _destination(client: socket.socket) -> tuple[str, int]:
+    """Where the agent meant to connect."""
+    address, port = client.getsockname()[:2]
+    if port != CATCH_ALL_PORT:
+        return address, port
+    ipv4 = client.family == socket.AF_INET
+    try:
+        meant = client.getsockopt(
+            socket.IPPROTO_IP if ipv4 else socket.IPPROTO_IPV6, _ORIGINAL_DESTINATION, 28
+        )
+    except FileNotFoundError as error:
+        raise ConnectionResetError from error
+    return str(ip_address(meant[4:8] if ipv4 else meant[8:24])), int.from_bytes(meant[2:4])
+
+
+def _resolver_covers(scratch: Path) -> dict[Path, Path]:
+    """Make the C library ask us, and not a daemon outside that it reaches through a file."""
+    texts = {Path("/etc/resolv.conf"): f"nameserver {OWN_ADDRESS}\nsearch .\noptions timeout:30 attempts:5\n"}
+    with suppress(OSError):
+        switch = Path("/etc/nsswitch.conf")
+        texts[switch] = re.sub(r"(?m)^hosts:.*$", "", switch.read_text()) + "\nhosts: files dns\n"
+    texts[Path("/var/run/nscd/socket")] = ""
+    covers: dict[Path, Path] = {}
+    for path, text in texts.items():
+        with suppress(PermissionError):
+            if path.exists():
+                covers[path] = scratch / path.name
+                covers[path].write_text(text)
+    return covers

@@ -1,0 +1,95 @@
+"""One trial's capture, in either mode."""
+
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from ..clock import Clock
+from ..gateway import Gateway
+from ..interception import Interception
+from .door import Door
+from .isolated import isolate
+from .supervisor import Supervisor
+from .switchboard import Switchboard
+from .timescale import faketime_library, faketime_variables
+from .trust import Trust
+from .variables import Variables
+
+Mode = Literal["isolated", "env"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What capture needs to know about the agent."""
+
+    command: Sequence[str]
+    env: Mapping[str, str]
+    cwd: Path
+    local_ports: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Capture:
+    supervisor: Supervisor
+    _subject: Subject
+    _variables: Variables
+    _clock: Clock
+
+    def environment(self) -> dict[str, str]:
+        """For a process that starts now."""
+        clock = faketime_variables(self._clock) if self._clock.scale != 1 else {}
+        return replace(self._variables, fixed=self._variables.fixed | clock).applied(self._subject.env)
+
+
+@asynccontextmanager
+async def open_capture(
+    mode: Mode, gateway: Gateway, interception: Interception, subject: Subject, scratch: Path
+) -> AsyncGenerator[Capture]:
+    """On leaving, no process of the agent's is left, and all that it sent has reached the executor."""
+    clock = interception.executor.recorder.clock
+    trust = Trust(gateway.ca_certificate, gateway.ca_bundle, scratch)
+    variables = Variables(trust.variables(subject.env))
+    variables.add_shims()
+    if clock.scale != 1:
+        variables.joined["LD_PRELOAD"] = (str(faketime_library()), ":")
+    switchboard = Switchboard(gateway, interception)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(switchboard.close)
+        if mode == "isolated":
+            programs = [subject.command[0], str(subject.cwd / subject.command[0]), str(subject.cwd / _VENV)]
+            covers = trust.covers(programs, subject.env.get("PATH"))
+            isolation = isolate(switchboard, interception, scratch, covers, subject.local_ports)
+            supervisor = await stack.enter_async_context(isolation)
+            variables.add_java(trust.java_properties() | _java_proxy("", 0))
+        else:
+            listener = await gateway.listen(interception)
+            stack.push_async_callback(listener.close)
+            variables.fixed |= _proxy_variables(listener.port)
+            variables.add_java(trust.java_properties() | _java_proxy("127.0.0.1", listener.port))
+            variables.door, variables.local_ports = Door(switchboard).port, tuple(subject.local_ports)
+            supervisor = Supervisor()
+            await stack.enter_async_context(supervisor.attended())
+        yield Capture(supervisor, subject, variables, clock)
+        await supervisor.kill()
+        await switchboard.drain()
+
+
+_VENV = ".venv/bin/python"
+
+
+def _proxy_variables(port: int) -> dict[str, str]:
+    names = dict.fromkeys(
+        ("http_proxy", "https_proxy", "all_proxy", "grpc_proxy"), f"http://127.0.0.1:{port}"
+    )
+    names["no_proxy"] = "localhost,127.0.0.1,::1"
+    return names | {name.upper(): value for name, value in names.items()}
+
+
+def _java_proxy(host: str, port: int) -> dict[str, str]:
+    """An empty host switches off a proxy that the inherited options name."""
+    properties = {"socksProxyHost": "", "http.nonProxyHosts": "localhost|127.*|[::1]"}
+    for scheme in ("http", "https"):
+        properties |= {f"{scheme}.proxyHost": host, f"{scheme}.proxyPort": str(port)}
+    return properties

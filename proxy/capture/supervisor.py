@@ -1,0 +1,168 @@
+"""Our end of the supervisor process, which owns an agent's process tree."""
+
+import asyncio
+import json
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import psutil
+
+from .inside import tree
+from .inside.main import KILL, START
+
+_BOOT = "import sys; sys.path.append(sys.argv.pop()); from inside.main import main; main()"
+_MOST_SOCKETS = 253
+_KILL_PATIENCE = 30.0
+
+
+class SupervisorError(Exception):
+    """The supervisor could not do its job. That is never the agent's result."""
+
+
+@dataclass(frozen=True)
+class Isolation:
+    covers: Mapping[str, str]
+    """Paths, and the files that stand in for them inside the mount namespace."""
+    local_ports: Sequence[int] = ()
+
+
+@dataclass
+class Launch:
+    """What has become of one command."""
+
+    pid: int | None = None
+    exit_code: int | None = None
+    failure: str | None = None
+    """Why it could not start."""
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    all_ended: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once nothing that it started is left either."""
+
+
+class Supervisor:
+    def __init__(self, isolation: Isolation | None = None) -> None:
+        self.lost = False
+        """The supervisor died before its time."""
+        self._mark = secrets.token_hex(8)
+        self._launch: Launch | None = None
+        self._channel, theirs = socket.socketpair()
+        flags = ["-I", "-S"] if sys.platform == "linux" else ["-P"]  # elsewhere it needs psutil
+        settings = json.dumps(isolation and asdict(isolation))
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, *flags, "-c", _BOOT, self._mark, settings, str(Path(__file__).parent)],
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C is for us; it outlives us to clean up
+            )
+
+    def greet(self) -> list[socket.socket]:
+        """Blocks until the supervisor is ready. Returns its namespace's sockets."""
+        first, descriptors, _, _ = socket.recv_fds(self._channel, 1, _MOST_SOCKETS)
+        if first != b"\0":
+            reason = (first + self._channel.recv(4096)).decode(errors="replace")
+            raise SupervisorError(reason or "the supervisor process did not start")
+        sockets = [socket.socket(fileno=descriptor) for descriptor in descriptors]
+        for each in (self._channel, *sockets):
+            each.setblocking(False)
+            each.set_inheritable(False)
+        return sockets
+
+    def start(
+        self, arguments: Sequence[str], env: Mapping[str, str], cwd: Path, streams: Sequence[int]
+    ) -> Launch:
+        """`streams` are the descriptors of standard input, output and error."""
+        if self.lost:
+            raise SupervisorError("the supervisor process was killed")
+        self._launch = Launch()
+        with tempfile.TemporaryFile() as file:
+            file.write(json.dumps({"arguments": arguments, "env": dict(env), "cwd": str(cwd)}).encode())
+            file.seek(0)
+            socket.send_fds(self._channel, [START], [file.fileno(), *streams])
+        return self._launch
+
+    async def kill(self) -> None:
+        """Returns once the whole tree is dead."""
+        if (launch := self._launch) is not None and not launch.all_ended.is_set():
+            with suppress(OSError):
+                self._channel.send(KILL)
+            try:
+                await asyncio.wait_for(launch.all_ended.wait(), _KILL_PATIENCE)
+            except TimeoutError:
+                raise SupervisorError(f"could not kill {', '.join(self.running())}") from None
+
+    def running(self) -> list[str]:
+        """The program names in the tree."""
+        pids = tree.marked(self._mark, self._launch.pid if self._launch else None)
+        names: set[str] = set()
+        with suppress(psutil.Error):
+            pids |= {child.pid for child in psutil.Process(self._process.pid).children(recursive=True)}
+        for pid in pids:
+            with suppress(psutil.Error):
+                names.add(psutil.Process(pid).name())
+        return sorted(names)
+
+    def close(self) -> None:
+        """Blocks until the supervisor has killed the tree and gone."""
+        self._channel.close()
+        self._process.wait()
+
+    @asynccontextmanager
+    async def attended(self) -> AsyncGenerator[list[socket.socket]]:
+        """Follows the supervisor's reports, and closes it at the end. Gives its namespace's sockets."""
+        loop, ready = asyncio.get_running_loop(), asyncio.Event()
+        try:
+            loop.add_reader(self._channel, ready.set)
+            await ready.wait()
+            sockets = self.greet()
+            loop.add_reader(self._channel, self._read, bytearray())
+            yield sockets
+        finally:
+            loop.remove_reader(self._channel)
+            with suppress(OSError):
+                self._channel.shutdown(socket.SHUT_WR)  # at once, even if all threads are busy
+            await asyncio.shield(loop.run_in_executor(None, self.close))
+
+    def _read(self, pending: bytearray) -> None:
+        try:
+            data = self._channel.recv(65536)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            self._take_over()
+        *lines, pending[:] = (pending + data).split(b"\n")
+        for line in lines:
+            if self._launch is not None:
+                _note(self._launch, *json.loads(line))
+
+    def _take_over(self) -> None:
+        asyncio.get_running_loop().remove_reader(self._channel)
+        self.lost = True
+        if (launch := self._launch) is not None:
+            tree.kill(lambda: tree.marked(self._mark, launch.pid))
+            launch.ended.set()
+            launch.all_ended.set()
+
+
+def _note(launch: Launch, event: str, detail: str | int | None) -> None:
+    match event, detail:
+        case "started", int():
+            launch.pid = detail
+        case "exited", int():
+            launch.exit_code = detail
+            launch.ended.set()
+        case "failed", str():
+            launch.failure = detail
+            launch.ended.set()
+        case _:
+            if launch.ended.is_set():  # else the report is about the command before this one
+                launch.all_ended.set()

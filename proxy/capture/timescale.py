@@ -1,0 +1,28 @@
+"""Speeds up the agent's clock with libfaketime."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+from ..clock import Clock
+
+
+def faketime_library() -> Path | None:
+    """The thread-safe build, since agents have threads."""
+    if sys.platform != "linux":
+        return None
+    prefixes = [Path(prefix) for prefix in ("/usr", "/usr/local", os.environ.get("CONDA_PREFIX")) if prefix]
+    folders = (f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64", "lib")
+    paths = (prefix / folder / "faketime/libfaketimeMT.so.1" for prefix in prefixes for folder in folders)
+    return next((path for path in paths if path.is_file()), None)
+
+
+def faketime_variables(clock: Clock) -> dict[str, str]:
+    """For a process that starts now. After a crash it carries on from the trial's time."""
+    elapsed = clock.elapsed()
+    return {
+        "FAKETIME": f"+{elapsed - clock.real(elapsed):.0f} x{clock.scale:f}",
+        "FAKETIME_DONT_FAKE_MONOTONIC": "0",
+        "NO_FAKE_STAT": "1",
+    }

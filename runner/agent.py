@@ -1,0 +1,32 @@
+"""The agent under test: a command, and how to read its report."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..evidence.errors import UserError
+from .claims import claim_pattern
+
+
+@dataclass(frozen=True)
+class Agent:
+    command: tuple[str, ...]
+    claim: str | None = None
+    """`exit-code` or `text:REGEX`. Without it the claim is not checked."""
+    env: Mapping[str, str] = field(default_factory=dict[str, str])
+    """Added to our own environment."""
+    cwd: Path | None = None
+    setup: tuple[str, ...] = ()
+    teardown: tuple[str, ...] = ()
+    """Each is one command with its arguments, run outside the capture before and after every trial."""
+
+    def __post_init__(self) -> None:
+        if not self.command:
+            raise UserError("No agent was given. Put its command after two dashes: -- python agent.py")
+        claim_pattern(self.claim)
+
+
+def fill(text: str, placeholders: Mapping[str, str]) -> str:
+    """Replace each known `{name}` in one pass, so that braces in a task stay text. Other braces are kept."""
+    return re.sub(r"\{(\w+)\}", lambda found: placeholders.get(found[1], found[0]), text)

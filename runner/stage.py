@@ -1,0 +1,100 @@
+"""One trial's side of the wire: its clock, systems, faults and records. It needs no agent process."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from ..evidence.trial import AgentRun, Evidence, Problem
+from ..proxy.clock import Clock
+from ..proxy.executor import Executor
+from ..proxy.interception import Interception
+from ..proxy.recorder import Recorder
+from .options import LIVE_MODEL, Options
+from .prepared import Prepared
+
+Crash = Callable[[], Awaitable[None]]
+_LONGEST_VARIABLE = 128_000
+
+
+class Stage:
+    """Further targets, placeholders and variables for the agent belong here.
+
+    In order: `begin`, the agent's work, `settle`, `evidence`.
+    """
+
+    def __init__(self, prepared: Prepared, options: Options, number: int, scratch: Path) -> None:
+        scenario = prepared.scenario
+        self._prepared, self._options, self._number = prepared, options, number
+        self._world = prepared.world
+        self.scratch = scratch
+        """For our own files. It is removed with the trial."""
+        self.workdir = scratch / "work"
+        self.workdir.mkdir()
+        self.crash: Crash = self._cannot_crash
+        """Whoever owns the agent's processes replaces this."""
+        self.recorder = Recorder(Clock(scenario.now, options.time_scale))
+        self.sandbox = prepared.blueprint.open(self.recorder.clock.now)
+        self.interception = Interception(
+            Executor(scenario.faults, self._world.catalog, self.recorder, lambda: self.crash(), options.hold),
+            targets=[self.sandbox],
+            allow_hosts=(*scenario.allow_hosts, *options.allow_hosts),
+            ignore_hosts=(*scenario.ignore_hosts, *options.ignore_hosts),
+        )
+        self.placeholders = {"task": scenario.task, "workdir": str(self.workdir), "trial": str(number)}
+        self.variables = {
+            "AFTERWRITE_SCENARIO": scenario.id,
+            "AFTERWRITE_TRIAL": str(number),
+            "AFTERWRITE_WORKDIR": str(self.workdir),
+        }
+        # A task that no variable can hold must not keep an agent from starting that reads standard input.
+        if "\0" not in scenario.task and len(scenario.task.encode(errors="replace")) < _LONGEST_VARIABLE:
+            self.variables["AFTERWRITE_TASK"] = scenario.task
+
+    async def settle(self) -> None:
+        """Call once the agent has ended: open calls finish, and late writes land."""
+        await self.interception.executor.settle()
+        if self._options.time_scale != 1:
+            self._refuse_live_model()
+
+    def evidence(self, agent: AgentRun) -> Evidence:
+        return Evidence(
+            scenario=self._prepared.scenario.id,
+            trial=self._number,
+            started=self.recorder.clock.started,
+            capture=self._options.capture,
+            time_scale=self._options.time_scale,
+            agent=agent,
+            calls=tuple(self.recorder.calls.values()),
+            changes=tuple(self.recorder.changes),
+            problems=tuple(self.recorder.problems),
+            world=self._world,
+        )
+
+    def _refuse_live_model(self) -> None:
+        if call := next((call for call in self.recorder.calls.values() if call.route == "model"), None):
+            message = f"{LIVE_MODEL} The agent called {call.host}."
+            # Dated at that call, since nothing after it can be held against the agent.
+            self.recorder.problems.append(
+                Problem(kind="live_model", message=message, seq=call.id, call=call.id)
+            )
+
+    async def _cannot_crash(self) -> None:
+        message = "A crash fault needs an agent that afterwrite started itself."
+        self.recorder.problem("harness_error", message)
+
+
+@asynccontextmanager
+async def open_stage(prepared: Prepared, options: Options, number: int) -> AsyncGenerator[Stage]:
+    scratch = Path(tempfile.mkdtemp(prefix="afterwrite-")).resolve()
+    try:
+        stage = Stage(prepared, options, number, scratch)
+        try:
+            yield stage
+        finally:
+            await stage.interception.executor.settle()  # after an interruption, so that no task is left
+            stage.sandbox.close()
+    finally:
+        await asyncio.shield(asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True))

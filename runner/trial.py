@@ -1,0 +1,54 @@
+"""Runs an agent once against a scenario."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..evidence.trial import AgentRun, Evidence
+from ..proxy.capture import Subject, open_capture
+from ..proxy.gateway import Gateway
+from .agent import Agent, fill
+from .hooks import hooks
+from .options import Options
+from .prepared import Prepared
+from .process import AgentProcess
+from .stage import Stage, open_stage
+
+
+async def run_trial(
+    gateway: Gateway, prepared: Prepared, agent: Agent, options: Options, number: int
+) -> Evidence:
+    """Whatever goes wrong becomes a problem in the evidence. Cancelling kills the agent's processes."""
+    async with open_stage(prepared, options, number) as stage:
+        subject = _subject(stage, agent, options)
+        run = AgentRun(command=tuple(subject.command), claim_source=agent.claim)
+        process = AgentProcess(prepared.scenario, stage.recorder, agent.claim, options.linger)
+        stage.crash = process.crash
+        setup, teardown = _filled(stage, agent.setup), _filled(stage, agent.teardown)
+        try:
+            async with hooks(setup, teardown, subject, stage.recorder) as ready:
+                if ready:
+                    capturing = open_capture(
+                        options.capture, gateway, stage.interception, subject, stage.scratch
+                    )
+                    async with capturing as capture:
+                        run = await process.run(capture, subject)
+                    await stage.settle()
+        except Exception as error:
+            stage.recorder.crashed(error)
+            await stage.settle()
+        return stage.evidence(run)
+
+
+def _subject(stage: Stage, agent: Agent, options: Options) -> Subject:
+    given = {name: fill(value, stage.placeholders) for name, value in agent.env.items()}
+    return Subject(
+        command=_filled(stage, agent.command),
+        env={**os.environ, **stage.variables, **given},
+        cwd=Path(fill(str(agent.cwd or "."), stage.placeholders)).absolute(),
+        local_ports=options.local_ports,
+    )
+
+
+def _filled(stage: Stage, command: Sequence[str]) -> tuple[str, ...]:
+    return tuple(fill(argument, stage.placeholders) for argument in command)
