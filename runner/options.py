@@ -7,6 +7,7 @@ from typing import get_args
 from ..evidence.errors import UserError, suggestion
 from ..proxy.capture import Mode, faketime_library, isolation_problem
 from ..proxy.executor import DEFAULT_HOLD
+from ..proxy.hosts import is_model_host
 
 LIVE_MODEL = (
     "--time-scale cannot be used with a live model: the model answers in real time, "
@@ -53,6 +54,9 @@ def check_options(options: Options) -> None:
 def _check_time_scale(options: Options) -> None:
     if not 1 <= options.time_scale < math.inf:
         raise UserError(f"--time-scale is {options.time_scale}. Give a factor of 1 or more, such as 20.")
+    for host in options.allow_hosts:
+        if is_model_host(host.partition(":")[0]):
+            raise UserError(f"{LIVE_MODEL} The allowed host {host} is a model API.")
     for port in options.local_ports:
         if port in _MODEL_PORTS:
             raise UserError(f"{LIVE_MODEL} The local port {port} is {_MODEL_PORTS[port]}'s.")

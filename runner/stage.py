@@ -4,7 +4,7 @@ import asyncio
 import shutil
 import tempfile
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
 
 from ..evidence.trial import AgentRun, Evidence, Problem
@@ -12,6 +12,9 @@ from ..proxy.clock import Clock
 from ..proxy.executor import Executor
 from ..proxy.interception import Interception
 from ..proxy.recorder import Recorder
+from ..sandbox.files import FileSettings, files
+from ..targets.files import COLLECTION, WatchedDirectory, occupy, plant
+from .agent import fill
 from .options import LIVE_MODEL, Options
 from .prepared import Prepared
 
@@ -53,11 +56,39 @@ class Stage:
         if "\0" not in scenario.task and len(scenario.task.encode(errors="replace")) < _LONGEST_VARIABLE:
             self.variables["AFTERWRITE_TASK"] = scenario.task
 
+        settings = scenario.state.get(files.name, {}).get("settings", {})
+        self._files = FileSettings.model_validate(settings) if files.name in scenario.state else None
+        self.directory = self._files and Path(fill(self._files.directory, self.placeholders)).absolute()
+        """Where files are watched, if anywhere."""
+        self._watched: WatchedDirectory | None = None
+        self._planted = ExitStack()
+
+    async def begin(self) -> None:
+        """Call just before the agent starts. Raises UserError if a file is in the way of a document."""
+        if self._files is None or self.directory is None:
+            return
+        plant(self.directory, self._world.records[COLLECTION], self._planted)
+        watched = WatchedDirectory(self.directory, self._files.ignore)
+        await watched.begin()
+        self._watched = watched
+        if watched.initial != self._world.records[COLLECTION]:
+            records = self._world.records | {COLLECTION: watched.initial}
+            self._world = self._world.model_copy(update={"records": records})
+
     async def settle(self) -> None:
         """Call once the agent has ended: open calls finish, and late writes land."""
         await self.interception.executor.settle()
         if self._options.time_scale != 1:
             self._refuse_live_model()
+        watched, self._watched = self._watched, None
+        with self._planted:
+            if watched is not None:
+                self.recorder.changed(await watched.changes(), None)
+
+    async def close(self) -> None:
+        with self._planted:
+            await self.interception.executor.settle()  # after an interruption, so that no task is left
+            self.sandbox.close()
 
     def evidence(self, agent: AgentRun) -> Evidence:
         return Evidence(
@@ -91,10 +122,11 @@ async def open_stage(prepared: Prepared, options: Options, number: int) -> Async
     scratch = Path(tempfile.mkdtemp(prefix="afterwrite-")).resolve()
     try:
         stage = Stage(prepared, options, number, scratch)
-        try:
-            yield stage
-        finally:
-            await stage.interception.executor.settle()  # after an interruption, so that no task is left
-            stage.sandbox.close()
+        shared = stage.directory is not None and not stage.directory.is_relative_to(scratch)
+        async with occupy(stage.directory) if stage.directory and shared else nullcontext():
+            try:
+                yield stage
+            finally:
+                await stage.close()
     finally:
         await asyncio.shield(asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True))

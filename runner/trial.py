@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..evidence.errors import UserError
 from ..evidence.trial import AgentRun, Evidence
 from ..proxy.capture import Subject, open_capture
 from ..proxy.gateway import Gateway
@@ -28,15 +29,18 @@ async def run_trial(
         try:
             async with hooks(setup, teardown, subject, stage.recorder) as ready:
                 if ready:
-                    capturing = open_capture(
-                        options.capture, gateway, stage.interception, subject, stage.scratch
-                    )
-                    async with capturing as capture:
-                        run = await process.run(capture, subject)
-                    await stage.settle()
+                    try:
+                        await stage.begin()
+                        async with open_capture(
+                            options.capture, gateway, stage.interception, subject, stage.scratch
+                        ) as capture:
+                            run = await process.run(capture, subject)
+                    finally:
+                        await stage.settle()
+        except UserError as error:
+            stage.recorder.problem("harness_error", str(error))
         except Exception as error:
             stage.recorder.crashed(error)
-            await stage.settle()
         return stage.evidence(run)
 
 

@@ -1,9 +1,10 @@
 """The systems and faces that ship with afterwrite."""
 
 from .erp import erp
+from .files import files
 from .sandbox import Registry
 
 BUILTIN = Registry(
-    systems=[erp],
+    systems=[erp, files],
     faces=[],
 )

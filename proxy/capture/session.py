@@ -1,7 +1,8 @@
 """One trial's capture, in either mode."""
 
+import resource
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -13,11 +14,14 @@ from .door import Door
 from .isolated import isolate
 from .supervisor import Supervisor
 from .switchboard import Switchboard
-from .timescale import faketime_library, faketime_variables
+from .timescale import faketime_library, faketime_variables, remove_faketime_files
 from .trust import Trust
 from .variables import Variables
 
 Mode = Literal["isolated", "env"]
+
+_VENV = ".venv/bin/python"
+_MANY_FILES = 10_240
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ async def open_capture(
     mode: Mode, gateway: Gateway, interception: Interception, subject: Subject, scratch: Path
 ) -> AsyncGenerator[Capture]:
     """On leaving, no process of the agent's is left, and all that it sent has reached the executor."""
+    _allow_many_files()
     clock = interception.executor.recorder.clock
     trust = Trust(gateway.ca_certificate, gateway.ca_bundle, scratch)
     variables = Variables(trust.variables(subject.env))
@@ -71,12 +76,24 @@ async def open_capture(
             variables.door, variables.local_ports = Door(switchboard).port, tuple(subject.local_ports)
             supervisor = Supervisor()
             await stack.enter_async_context(supervisor.attended())
-        yield Capture(supervisor, subject, variables, clock)
-        await supervisor.kill()
+        try:
+            yield Capture(supervisor, subject, variables, clock)
+        finally:
+            await supervisor.kill()
+            for launch in supervisor.launches:
+                if launch.pid is not None and clock.scale != 1:
+                    remove_faketime_files(launch.pid)
         await switchboard.drain()
 
 
-_VENV = ".venv/bin/python"
+def _allow_many_files() -> None:
+    """A trial holds about a dozen descriptors, and the usual soft limits are 256 and 1024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _MANY_FILES:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (hard if 0 <= hard < _MANY_FILES else _MANY_FILES, hard)
+            )
 
 
 def _proxy_variables(port: int) -> dict[str, str]:

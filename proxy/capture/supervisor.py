@@ -50,6 +50,7 @@ class Supervisor:
     def __init__(self, isolation: Isolation | None = None) -> None:
         self.lost = False
         """The supervisor died before its time."""
+        self.launches: list[Launch] = []
         self._mark = secrets.token_hex(8)
         self._launch: Launch | None = None
         self._channel, theirs = socket.socketpair()
@@ -82,6 +83,7 @@ class Supervisor:
         if self.lost:
             raise SupervisorError("the supervisor process was killed")
         self._launch = Launch()
+        self.launches.append(self._launch)
         with tempfile.TemporaryFile() as file:
             file.write(json.dumps({"arguments": arguments, "env": dict(env), "cwd": str(cwd)}).encode())
             file.seek(0)
@@ -147,7 +149,7 @@ class Supervisor:
     def _take_over(self) -> None:
         asyncio.get_running_loop().remove_reader(self._channel)
         self.lost = True
-        if (launch := self._launch) is not None:
+        if (launch := self._launch) is not None and not launch.all_ended.is_set():
             tree.kill(lambda: tree.marked(self._mark, launch.pid))
             launch.ended.set()
             launch.all_ended.set()

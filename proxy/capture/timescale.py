@@ -3,6 +3,7 @@
 import os
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 from ..clock import Clock
@@ -26,3 +27,10 @@ def faketime_variables(clock: Clock) -> dict[str, str]:
         "FAKETIME_DONT_FAKE_MONOTONIC": "0",
         "NO_FAKE_STAT": "1",
     }
+
+
+def remove_faketime_files(pid: int) -> None:
+    """libfaketime keeps shared memory named after the first process, which stays if that is killed."""
+    for name in (f"faketime_shm_{pid}", f"sem.faketime_sem_{pid}"):
+        with suppress(OSError):
+            Path("/dev/shm", name).unlink()

@@ -37,9 +37,12 @@ _JAVA_PASSWORD = "changeit"
 class Trust:
     def __init__(self, certificate: Path, bundle: Path, scratch: Path) -> None:
         self._certificate = certificate
-        self._bundle = bundle
+        roots = bundle.read_bytes()
+        # A copy, since an agent that updates the system's certificates writes to whatever covers them.
+        self._bundle = scratch / "bundle.pem"
+        self._bundle.write_bytes(roots)
         self._java_store = scratch / "cacerts"
-        self._java_store.write_bytes(_java_key_store(bundle.read_bytes()))
+        self._java_store.write_bytes(_java_key_store(roots))
 
     def variables(self, inherited: Mapping[str, str]) -> dict[str, str]:
         # Node is slow to load many certificates, so it gets the machine's only if it had extra ones before.

@@ -26,6 +26,7 @@ class _Supervision:
         self._adopts = tree.adopt_orphans()
         self._latest: subprocess.Popen[bytes] | None = None
         self._busy = False
+        self._doomed = False
 
     def serve(self) -> None:
         woken, wake = socket.socketpair()
@@ -45,23 +46,25 @@ class _Supervision:
                 if request == START:
                     self._start(*descriptors)
                 elif request == KILL:
-                    self.kill()
+                    self._doomed = True
                 else:
                     return
-            self._reap()
-
-    def kill(self) -> None:
-        if self._busy:
-            tree.kill(self._members)
+            self._tend()
 
     def finish(self) -> None:
         """Returns once all are dead, or after two seconds if one cannot be killed."""
-        self.kill()
+        self._doomed = True
         for _ in range(200):
-            self._reap()
+            self._tend()
             if not self._busy:
                 return
             select.select([], [], [], 0.01)
+
+    def _tend(self) -> None:
+        """Kills on every turn until none is left, since a process that forks fast can dodge one round."""
+        self._reap()
+        if self._busy and self._doomed:
+            tree.kill(self._members)
 
     def _members(self) -> set[int]:
         if self._adopts:
@@ -71,7 +74,7 @@ class _Supervision:
     def _start(self, described: int, *streams: int) -> None:
         with os.fdopen(described, "rb") as file:
             command = json.load(file)
-        self._busy = True
+        self._busy, self._doomed = True, False
         try:
             self._latest = subprocess.Popen(
                 command["arguments"],

@@ -1,0 +1,127 @@
+"""Watches a real directory, so that the files an agent creates, changes or deletes are changes too."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import stat
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ..evidence.base import Row
+from ..evidence.changes import Change
+from ..evidence.errors import UserError
+from ..evidence.home import home_directory
+
+COLLECTION = "files.documents"
+_LARGEST_TEXT = 1 << 20
+_MOST_FILES = 50_000
+_TURN = 0.05
+
+
+class WatchedDirectory:
+    def __init__(self, directory: Path, ignore: Sequence[str]) -> None:
+        self._directory = directory
+        self._ignore = ignore
+        self.initial: dict[str, Row] = {}
+
+    async def begin(self) -> None:
+        self.initial = await asyncio.to_thread(self._snapshot)
+
+    async def changes(self) -> list[Change]:
+        final = await asyncio.to_thread(self._snapshot)
+        found: list[Change] = []
+        for path in sorted(self.initial.keys() | final.keys()):
+            before, after = self.initial.get(path), final.get(path)
+            if before != after:
+                verb = "create" if before is None else "delete" if after is None else "update"
+                found.append(
+                    Change(verb=verb, collection=COLLECTION, record=path, before=before, after=after)
+                )
+        return found
+
+    def _snapshot(self) -> dict[str, Row]:
+        rows: dict[str, Row] = {}
+        for name, file in self._files():
+            rows[name] = {"path": name, "content": _content(file)}
+            if len(rows) > _MOST_FILES:
+                raise UserError(
+                    f"{self._directory} holds more than {_MOST_FILES:,} files. "
+                    "Watch a smaller directory, or list some under state.files.settings.ignore."
+                )
+        return rows
+
+    def _files(self) -> Iterator[tuple[str, Path]]:
+        """Links are files of their own and are never followed."""
+        folders = [self._directory] if self._directory.is_dir() else []
+        for folder in folders:
+            for entry in folder.iterdir():
+                name = os.fsencode(entry.relative_to(self._directory)).decode(errors="backslashreplace")
+                if any(fnmatchcase(name, each) or fnmatchcase(entry.name, each) for each in self._ignore):
+                    continue
+                if stat.S_ISDIR(entry.lstat().st_mode):
+                    folders.append(entry)
+                else:
+                    yield name, entry
+
+
+def _content(file: Path) -> str:
+    about = file.lstat()
+    if stat.S_ISLNK(about.st_mode):
+        return f"[link to {str(file.readlink())!r}]"
+    if not stat.S_ISREG(about.st_mode):
+        return "[special file]"
+    if about.st_size <= _LARGEST_TEXT:
+        with suppress(UnicodeDecodeError):
+            return file.read_bytes().decode()
+    with file.open("rb") as data:
+        return f"[{about.st_size} bytes, SHA-256 {hashlib.file_digest(data, 'sha256').hexdigest()}]"
+
+
+@asynccontextmanager
+async def occupy(directory: Path) -> AsyncGenerator[None]:
+    """Trials that share a directory take turns, or each would be judged on the other's files."""
+    # Not a lock on the directory itself, which a set-up command may replace.
+    locks = home_directory() / "locks"
+    locks.mkdir(parents=True, exist_ok=True)
+    with (locks / hashlib.sha256(os.fsencode(directory.resolve())).hexdigest()).open("w") as lock:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            await asyncio.sleep(_TURN)
+        yield
+
+
+def plant(directory: Path, documents: Mapping[str, Row], cleanup: ExitStack) -> None:
+    """Write the documents, which `cleanup` removes again. A file that is already there is refused."""
+    directory.mkdir(parents=True, exist_ok=True)
+    for name, row in documents.items():
+        file = directory / name
+        if not _is_inside(file, directory):
+            raise UserError(f"The document {name} leads out of {directory} through a link.")
+        for folder in reversed([each for each in file.parents if not each.exists()]):
+            folder.mkdir()
+            cleanup.callback(_remove, folder, directory)
+        try:
+            with file.open("xb") as data:
+                cleanup.callback(_remove, file, directory)
+                data.write(str(row["content"]).encode())
+        except FileExistsError:
+            raise UserError(
+                f"{file} exists already, and the scenario's document would replace it. "
+                "Move it away, or leave it out of state.files.documents."
+            ) from None
+
+
+def _is_inside(path: Path, directory: Path) -> bool:
+    return path.parent.resolve().is_relative_to(directory.resolve())
+
+
+def _remove(path: Path, directory: Path) -> None:
+    """A folder goes only if it is empty."""
+    if _is_inside(path, directory):
+        with suppress(OSError):
+            path.rmdir() if path.is_dir() and not path.is_symlink() else path.unlink()
