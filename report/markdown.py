@@ -97,7 +97,7 @@ def _baseline(result: RunResult, t: Language) -> Iterator[str]:
     if result.comparison is None:
         return
     found = list(differences(result.comparison, t))
-    yield t("Against the baseline:", "Im Vergleich zum Referenzlauf:")
+    yield t("Against the baseline:", "Gegenüber dem Vergleichslauf:")
     if not found:
         yield t("no differences.", "keine Unterschiede.")
     for heading, names in found:
