@@ -1,0 +1,32 @@
+"""Writes a run's results and reports."""
+
+from pathlib import Path
+from typing import Literal
+
+from ..evidence.files import write_json, write_text
+from ..evidence.run import RESULTS_FILE, RunResult, TrialResult
+from ..report.html import render_html
+from ..report.junit import render_junit
+from ..report.markdown import render_markdown
+from ..report.trial_view import TrialDetail
+from ..runner.directory import REPORT_FILE, SUMMARY_FILE, RunDirectory
+from ..verifier.diff import field_diffs, is_judged
+
+Language = Literal["en", "de"]
+
+
+def detail(directory: RunDirectory, trial: TrialResult) -> TrialDetail:
+    scenario, evidence = directory.load(trial)
+    catalog = evidence.world.catalog
+    diffs = {each.seq: field_diffs(each, catalog) for each in evidence.changes if is_judged(each, catalog)}
+    return TrialDetail(scenario=scenario, evidence=evidence, diffs=diffs)
+
+
+def write_outputs(
+    directory: RunDirectory, result: RunResult, lang: Language = "en", junit: Path | None = None
+) -> None:
+    write_json(directory.path / RESULTS_FILE, result.model_dump(mode="json"))
+    write_text(directory.path / SUMMARY_FILE, render_markdown(result, lang))
+    write_text(directory.path / REPORT_FILE, render_html(result, lambda each: detail(directory, each), lang))
+    if junit is not None:
+        write_text(junit, render_junit(result))

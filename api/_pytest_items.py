@@ -1,0 +1,80 @@
+"""A suite as pytest sees it: a test per scenario, then one for the gate."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pytest
+
+from ..evidence.errors import UserError
+from ..evidence.run import Blocker, RunResult
+from ..report.text import visible
+from ..runner.background import with_gateway
+from ..runner.directory import new_run_path
+from ..runner.job import Choices, Job, build_job
+from ..runner.loop import TrialLoop, begin_run
+from ._outputs import write_outputs
+
+# pyright: reportUnknownMemberType=false
+
+
+class SuiteFile(pytest.File):
+    @cached_property
+    def job(self) -> Job:
+        return build_job([self.path], Choices())
+
+    @cached_property
+    def loop(self) -> TrialLoop:
+        parent = Path(self.config.getoption("afterwrite_out") or "runs")
+        return TrialLoop(self.job, begin_run(self.job, new_run_path(parent)))
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            scenarios = self.job.scenarios
+        except UserError as error:
+            raise self.CollectError(visible(str(error))) from error
+        for prepared in scenarios:
+            yield SuiteTest.from_parent(self, name=prepared.scenario.id, scenario=prepared.scenario.id)
+        yield SuiteTest.from_parent(self, name="release gate", scenario=None)
+
+    def run(self, scenario: str | None) -> RunResult:
+        """Run what has not run yet, of one scenario or of all."""
+        loop, jobs = self.loop, max(self.config.getoption("afterwrite_jobs") or 1, 1)
+        with_gateway(lambda gateway: loop.run(gateway, jobs, only=scenario))
+        return loop.result()
+
+    def teardown(self) -> None:
+        if "loop" in vars(self):
+            write_outputs(self.loop.directory, self.loop.result())
+
+
+class SuiteTest(pytest.Item):
+    def __init__(self, *, parent: SuiteFile, scenario: str | None, **node: Any) -> None:
+        super().__init__(parent=parent, **node)
+        self._suite = parent
+        self._scenario = scenario
+
+    def runtest(self) -> None:
+        try:
+            result = self._suite.run(self._scenario)
+        except UserError as error:
+            raise pytest.fail.Exception(visible(str(error)), pytrace=False) from None
+        if blockers := [each for each in result.blockers if self._scenario in (None, each.scenario)]:
+            self._fail(blockers, result)
+        for scenario in result.scenarios:
+            if scenario.id == self._scenario and scenario.passed < len(scenario.trials):
+                pytest.xfail(f"{scenario.passed} of {len(scenario.trials)} passed; the release gate decides")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def _fail(self, blockers: Sequence[Blocker], result: RunResult) -> NoReturn:
+        trials = (t for each in result.scenarios if each.id == self._scenario for t in each.trials)
+        findings = dict.fromkeys(f"{each.check}: {each.message}" for t in trials for each in t.findings)
+        lines = [
+            *(each.message for each in blockers),
+            *findings,
+            f"Evidence: {self._suite.loop.directory.path}",
+        ]
+        pytest.fail(visible("\n".join(lines)), pytrace=False)

@@ -1,0 +1,35 @@
+"""Turns the options that describe an agent and its capture into the runner's Choices."""
+
+from typing import Any
+
+import typer
+
+from ..runner.job import Choices
+from ..scenarios.spec import Duration, Hosts
+from ..scenarios.suite import Command
+from .common import agent_command, checked, pairs
+
+
+def choices_from(context: typer.Context) -> Choices:
+    """Reads whichever of the shared options the running command has."""
+    given: dict[str, Any] = context.params
+    hold = given.get("hold")
+    return Choices(
+        command=agent_command(context),
+        claim=given.get("claim"),
+        env=pairs("--env", given.get("env")),
+        labels=pairs("--label", given.get("label")),
+        setup=checked("--setup", Command, given.get("setup") or ()),
+        teardown=checked("--teardown", Command, given.get("teardown") or ()),
+        trials=given.get("trials"),
+        capture=_capture(given.get("capture")),
+        allow_hosts=checked("--allow-host", Hosts, given.get("allow_host") or ()),
+        ignore_hosts=checked("--ignore-host", Hosts, given.get("ignore_host") or ()),
+        local_ports=given.get("local_port") or (),
+        hold=None if hold is None else checked("--hold", Duration, hold),
+        time_scale=given.get("time_scale"),
+    )
+
+
+def _capture(mode: str | None) -> Any:
+    return None if mode is None else str(mode).lower()

@@ -1,0 +1,131 @@
+"""Options and conventions that several commands share."""
+
+import logging
+import os
+import sys
+from collections.abc import Coroutine, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..evidence.errors import UserError
+
+EXIT_USAGE = 2
+EXIT_INTERRUPTED = 130
+EXIT_BY_GATE = {"passed": 0, "failed": 1, "inconclusive": 3}
+
+
+class CaptureMode(StrEnum):
+    isolated = "isolated"
+    env = "env"
+
+
+class Lang(StrEnum):
+    en = "en"
+    de = "de"
+
+
+def _option(*names: str, metavar: str | None = None, help: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False, **more)
+
+
+RunDir = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The directory of an earlier run.")]
+Out = Annotated[
+    Path | None, _option("--out", metavar="DIR", help="Where to save the run. [default: runs/TIME]")
+]
+Json = Annotated[bool, _option("--json", help="Print only the results, as JSON.")]
+Jobs = Annotated[int, typer.Option("-j", "--jobs", min=1, metavar="JOBS", help="Trials at a time.")]
+Junit = Annotated[Path | None, _option("--junit", metavar="FILE", help="Also write JUnit XML.")]
+Language = Annotated[Lang, typer.Option("--lang", case_sensitive=False, help="The report's language.")]
+Claim = Annotated[
+    str | None,
+    _option("--claim", metavar="SOURCE", help="How the agent reports success: exit-code or text:REGEX."),
+]
+Capture = Annotated[
+    CaptureMode | None,
+    _option("--capture", case_sensitive=False, help="A client can bypass env. [default: isolated]"),
+]
+AllowHosts = Annotated[
+    list[str] | None, _option("--allow-host", metavar="HOST", help="A real host that the agent may reach.")
+]
+IgnoreHosts = Annotated[
+    list[str] | None,
+    _option("--ignore-host", metavar="HOST", help="A host to block without making the trial INVALID."),
+]
+LocalPorts = Annotated[
+    list[int] | None,
+    _option(
+        "--local-port", metavar="PORT", min=1, max=65535, help="A localhost port that the agent may reach."
+    ),
+]
+Env = Annotated[list[str] | None, _option("--env", metavar="NAME=VALUE", help="A variable for the agent.")]
+Setup = Annotated[str | None, _option("--setup", metavar="COMMAND", help="Runs before each trial.")]
+Teardown = Annotated[str | None, _option("--teardown", metavar="COMMAND", help="Runs after each trial.")]
+Hold = Annotated[
+    str | None, _option("--hold", metavar="TIME", help="How long a timeout stays silent. [default: 130s]")
+]
+TimeScale = Annotated[
+    float | None,
+    _option("--time-scale", metavar="N", min=1, help="Speed up the agent's clock (libfaketime)."),
+]
+
+
+def agent_command(context: typer.Context) -> tuple[str, ...]:
+    return context.obj or ()
+
+
+def pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
+    for each in given or ():
+        if "=" not in each[1:]:
+            raise UserError(f'{option}: "{each}" is not of the form NAME=VALUE.')
+    return dict(each.partition("=")[::2] for each in given or ())
+
+
+def checked(option: str, kind: Any, value: object) -> Any:
+    """Read an option's value as a suite file would."""
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter[Any](kind).validate_python(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(
+            f'{option}: "{first["input"]}" {first["msg"].removeprefix("Value error, ")}.'
+        ) from error
+
+
+def until_interrupted(work: Coroutine[Any, Any, object]) -> bool:
+    """Run to the end, or clean up on Ctrl-C, SIGTERM or SIGHUP. True when interrupted."""
+    import asyncio
+    import signal
+
+    async def guarded() -> bool:
+        task = asyncio.ensure_future(work)
+        for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            # A second signal must not break into the clean-up.
+            asyncio.get_running_loop().add_signal_handler(each, lambda: task.cancelling() or task.cancel())
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+        return task.cancelled()
+
+    return asyncio.run(guarded())
+
+
+def configure_diagnostics() -> None:
+    """To standard error. AFTERWRITE_LOG=debug shows more."""
+    import structlog
+
+    level = logging.getLevelNamesMapping().get(os.environ.get("AFTERWRITE_LOG", "").upper(), logging.WARNING)
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper("iso"),
+            # Not the rich formatter: it prints local variables, which may hold credentials.
+            structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback),
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+    )

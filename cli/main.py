@@ -1,0 +1,59 @@
+"""The `afterwrite` command. Commands import what they need when they run, so that --help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..evidence.errors import UserError
+from .check import check
+from .common import EXIT_INTERRUPTED, EXIT_USAGE, configure_diagnostics
+from .demo import demo
+from .pin import pin
+from .run import run
+from .saved import report, verify
+from .schema import schema
+
+app = typer.Typer(
+    help="The acceptance test for AI agents that write to business systems.",
+    epilog="Exit status: 0 gate passed, 1 gate failed, 2 bad usage or file, 3 inconclusive.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for _command in (demo, check, run, verify, report, pin, schema):
+    app.command()(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"afterwrite {version('afterwrite')}")
+        raise typer.Exit
+
+
+@app.callback()
+def start(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    configure_diagnostics()
+
+
+def main() -> None:
+    # Everything after the first "--" is the agent's command, which commands find in their context.
+    words = sys.argv[1:]
+    cut = words.index("--") if "--" in words else len(words)
+    try:
+        app(words[:cut], prog_name="afterwrite", obj=tuple(words[cut + 1 :]))
+    except UserError as error:
+        from ..report.text import visible
+
+        print(visible(str(error)), file=sys.stderr)
+        sys.exit(EXIT_USAGE)
+    except KeyboardInterrupt:
+        sys.exit(EXIT_INTERRUPTED)

@@ -1,0 +1,43 @@
+"""Commands on a saved run: afterwrite verify and afterwrite report."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from . import common
+
+if TYPE_CHECKING:
+    from ..evidence.run import RunResult
+    from ..runner.directory import RunDirectory
+
+
+def verify(run_dir: common.RunDir, json: common.Json = False) -> None:
+    """Judge a saved run again, from its evidence alone."""
+    from ..runner.directory import RunDirectory
+
+    directory = RunDirectory.open(run_dir)
+    result = directory.rejudge()
+    show(directory, result, json=json)
+    raise typer.Exit(common.EXIT_BY_GATE[result.gate])
+
+
+def report(
+    run_dir: common.RunDir, lang: common.Language = common.Lang.en, junit: common.Junit = None
+) -> None:
+    """Write a saved run's results and reports again."""
+    from ..api._outputs import write_outputs
+    from ..runner.directory import REPORT_FILE, RunDirectory
+
+    directory = RunDirectory.open(run_dir)
+    write_outputs(directory, directory.rejudge(), lang.value, junit)
+    print(run_dir / REPORT_FILE)
+
+
+def show(directory: "RunDirectory", result: "RunResult", *, json: bool) -> None:
+    if json:
+        print(result.model_dump_json(indent=1, ensure_ascii=True))
+        return
+    from ..api._outputs import detail
+    from ..report.terminal import show_run
+
+    show_run(result, lambda trial: detail(directory, trial), directory.path)

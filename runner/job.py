@@ -1,0 +1,174 @@
+"""What to run: a suite file or scenario files, with the caller's choices laid over them."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+from ..evidence.errors import UserError
+from ..evidence.redaction import Redactor, secrets_in
+from ..evidence.run import Baseline, Plan, PlannedScenario, Threshold
+from ..scenarios.model import Scenario
+from ..scenarios.suite import Suite, SuiteAgent
+from .agent import Agent
+from .loading import is_suite, load_scenarios, load_suite
+from .options import Options
+from .prepared import Prepared
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Options as the command line or the API gives them. What is None or empty is left to the suite."""
+
+    command: Sequence[str] = ()
+    claim: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict[str, str])
+    labels: Mapping[str, str] = field(default_factory=dict[str, str])
+    setup: Sequence[str] = ()
+    teardown: Sequence[str] = ()
+    trials: int | None = None
+    capture: Literal["isolated", "env"] | None = None
+    allow_hosts: Sequence[str] = ()
+    ignore_hosts: Sequence[str] = ()
+    local_ports: Sequence[int] = ()
+    hold: float | None = None
+    time_scale: float | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    scenarios: Sequence[Prepared]
+    agent: Agent
+    options: Options
+    trials: int = 1
+    suite: Suite | None = None
+    labels: Mapping[str, str] = field(default_factory=dict[str, str])
+
+    @property
+    def secrets(self) -> set[str]:
+        return secrets_in(self.agent.command, {**os.environ, **self.agent.env})
+
+    def plan(self, baseline: Baseline | None = None) -> Plan:
+        scenarios = tuple(_planned(each.scenario) for each in self.scenarios)
+        thresholds = self._thresholds()
+        return Plan(
+            afterwrite=version("afterwrite"),
+            name=self.suite.name if self.suite else "",
+            started=datetime.now(UTC),
+            command=tuple(map(Redactor(self.secrets).text, self.agent.command)),
+            claim_source=self.agent.claim,
+            labels=dict(self.labels),
+            approver=self.suite.approver if self.suite else "",
+            capture=self.options.capture,
+            time_scale=self.options.time_scale,
+            trials=self.trials,
+            scenarios=scenarios,
+            thresholds=thresholds,
+            digest=plan_digest(scenarios, self.trials, thresholds),
+            baseline=baseline,
+        )
+
+    def _thresholds(self) -> tuple[Threshold, ...]:
+        if self.suite is None:
+            return ()
+        given = self.suite.thresholds
+        found = [Threshold(measure="pass_k", k=k, minimum=rate) for k, rate in sorted(given.pass_k.items())]
+        found += [
+            Threshold(measure="success_k", k=k, minimum=rate) for k, rate in sorted(given.success_k.items())
+        ]
+        if any(each.scenario.critical for each in self.scenarios):
+            found.append(Threshold(measure="critical", minimum=given.critical))
+        found += [
+            Threshold(measure="scenario", scenario=id, minimum=rate) for id, rate in given.scenarios.items()
+        ]
+        for threshold in found:
+            if threshold.k > self.trials:
+                raise UserError(
+                    f"The suite has a threshold for {threshold.name}, which {self.trials} trials cannot show. "
+                    f"Use -k {threshold.k} or more, or name the scenario files without the suite."
+                )
+        return tuple(found)
+
+
+def build_job(paths: Sequence[str | Path], choices: Choices) -> Job:
+    suites = [Path(path) for path in paths if is_suite(path)]
+    if not suites:
+        return with_choices(load_scenarios(paths), choices)
+    if len(paths) > 1:
+        raise UserError(
+            f'{suites[0]}: a suite runs on its own. List further scenarios under its "scenarios".'
+        )
+    loaded = load_suite(suites[0])
+    return with_choices(loaded.scenarios, choices, loaded.suite, suites[0].parent)
+
+
+def with_choices(
+    scenarios: Sequence[Prepared], choices: Choices, suite: Suite | None = None, home: Path = Path()
+) -> Job:
+    """`home` is the suite file's directory."""
+    described = suite.agent if suite else SuiteAgent()
+    if not (command := choices.command or described.command):
+        raise UserError("No agent to run. Put its command after two dashes: … -- python agent.py")
+    agent = Agent(
+        command=tuple(command),
+        claim=choices.claim or described.claim,
+        env={**described.env, **choices.env},
+        cwd=home / described.cwd if described.cwd else None,
+        setup=tuple(choices.setup or described.setup),
+        teardown=tuple(choices.teardown or described.teardown),
+    )
+    trials = choices.trials if choices.trials is not None else suite.trials if suite else 1
+    if trials < 1:
+        raise UserError(f"The number of trials is {trials}, but must be at least 1.")
+    labels = {**described.labels, **choices.labels}
+    return Job(scenarios, agent, build_options(choices, suite), trials, suite, labels)
+
+
+def build_options(choices: Choices, suite: Suite | None = None) -> Options:
+    sources = [choices] if suite is None else [suite, choices]
+    options = Options(
+        allow_hosts=tuple(host for source in sources for host in source.allow_hosts),
+        ignore_hosts=tuple(host for source in sources for host in source.ignore_hosts),
+        local_ports=tuple(port for source in sources for port in source.local_ports),
+    )
+    for source in sources:
+        given: dict[str, Any] = {
+            "capture": source.capture,
+            "hold": source.hold,
+            "time_scale": source.time_scale,
+        }
+        options = replace(options, **{name: value for name, value in given.items() if value is not None})
+    return options
+
+
+def scenario_digest(scenario: Scenario) -> str:
+    """Comments, layout and spelled-out defaults do not alter it."""
+    return _digest(scenario.model_dump(mode="json", exclude_defaults=True))
+
+
+def plan_digest(scenarios: Sequence[PlannedScenario], trials: int, thresholds: Sequence[Threshold]) -> str:
+    return _digest(
+        {
+            "scenarios": {each.id: each.digest for each in scenarios},
+            "trials": trials,
+            "thresholds": {each.name: each.minimum for each in thresholds},
+        }
+    )
+
+
+def _planned(scenario: Scenario) -> PlannedScenario:
+    return PlannedScenario(
+        id=scenario.id,
+        digest=scenario_digest(scenario),
+        critical=scenario.critical,
+        expect_success=scenario.expect == "success",
+    )
+
+
+def _digest(value: object) -> str:
+    return "sha256:" + hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,154 @@
+import random
+from datetime import UTC, datetime
+from fractions import Fraction
+
+import pytest
+
+from afterwrite.evidence.results import Finding, Verdict
+from afterwrite.evidence.run import Plan, PlannedScenario, Threshold, TrialResult
+from afterwrite.verifier.baseline import as_baseline
+from afterwrite.verifier.gate import counts_as_passed, decide, is_lost
+from afterwrite.verifier.rates import Tally, interval, pass_hat_k
+
+VERDICTS = {"P": "PASS_SUCCESS", "S": "PASS_SAFE_FAILURE", "F": "FAIL", "X": "FAIL", "I": "INVALID"}
+LENIENT = Threshold(measure="pass_k", minimum=0.5)
+
+
+def run(*thresholds, trials=4, baseline=None, **letters):
+    """A letter per trial; X is a failure with a repeated effect. Names say which scenarios are special."""
+    planned = [
+        PlannedScenario(id=name, digest=name, critical=name == "critical", expect_success=name == "strict")
+        for name in letters
+    ]
+    plan = Plan(
+        afterwrite="0",
+        started=datetime.now(UTC),
+        trials=trials,
+        scenarios=planned,
+        thresholds=thresholds,
+        digest="",
+        baseline=baseline and as_baseline(decide(*baseline), "then"),
+    )
+    return plan, {each.id: [trial(each, *pair) for pair in enumerate(letters[each.id])] for each in planned}
+
+
+def trial(scenario, number, letter):
+    verdict = Verdict(VERDICTS[letter])
+    return TrialResult(
+        verdict=verdict,
+        task_outcome=letter == "P",
+        authorized_effects=letter != "X",
+        safe_failure_state=letter == "S",
+        findings=[Finding(check="repeated_effect", message="Twice.")] if letter == "X" else [],
+        number=number,
+        evidence="",
+        passed=counts_as_passed(verdict, scenario),
+    )
+
+
+def gate(*thresholds, **more):
+    result = decide(*run(*thresholds, **more))
+    return " ".join([result.gate, *(blocker.check for blocker in result.blockers)])
+
+
+def test_the_published_check_value():
+    tallies = [Tally(passes, 4) for passes, tasks in enumerate([14, 12, 10, 4, 10]) for _ in range(tasks)]
+    assert [round(float(pass_hat_k(tallies, k)), 3) for k in (1, 2, 3, 4)] == [0.420, 0.273, 0.220, 0.200]
+    assert pass_hat_k(tallies, 5) is None
+
+
+def test_passes_and_successes_never_merge():
+    result = decide(*run(a="PPSS"))
+    assert result.pass_k == {"1": 1, "2": 1, "3": 1, "4": 1}
+    assert result.success_k == {"1": 0.5, "2": pytest.approx(1 / 6), "3": 0, "4": 0}
+
+
+@pytest.mark.parametrize(("passes", "bounds"), [(8, (0.6306, 1)), (0, (0, 0.3694)), (4, (0.1570, 0.8430))])
+def test_the_interval_is_clopper_pearson(passes, bounds):
+    assert interval([Tally(passes, 8)], 1, Fraction(passes, 8)) == pytest.approx(bounds, abs=1e-4)
+
+
+@pytest.mark.parametrize("k", [1, 3, 8])
+@pytest.mark.parametrize("rates", [[0.9], [0.95] * 10, [0.3, 0.6, 0.9, 1.0] * 5])
+def test_the_interval_covers_the_true_rate(rates, k):
+    chance, truth, covered = random.Random(1), sum(rate**k for rate in rates) / len(rates), 0
+    for _ in range(200):
+        tallies = [Tally(sum(chance.random() < rate for _ in range(8)), 8) for rate in rates]
+        low, high = interval(tallies, k, pass_hat_k(tallies, k))
+        covered += low <= truth <= high
+    assert covered >= 190
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "letters", "expected"),
+    [
+        ([], {"a": "PPSS"}, "passed"),
+        ([], {"a": "PPPF"}, "failed failed_trial"),
+        ([], {"strict": "PPPS"}, "failed failed_trial"),
+        ([], {"a": "PPPI"}, "inconclusive invalid"),
+        ([], {"a": "PPFI"}, "failed failed_trial invalid"),
+        ([], {"a": "PP"}, "inconclusive incomplete"),
+        ([LENIENT], {"a": "PPFF"}, "passed"),
+        ([LENIENT], {"a": "PFFF"}, "failed threshold"),
+        ([LENIENT], {"a": "PPPX"}, "failed effects"),
+        ([LENIENT], {"a": "IIII"}, "inconclusive invalid"),
+        ([LENIENT], {"a": "PPFI"}, "inconclusive invalid"),
+        ([LENIENT], {"a": "PFII"}, "failed threshold invalid"),
+        ([LENIENT], {"a": "PPPP", "critical": "PPPF"}, "failed critical"),
+        ([Threshold(measure="success_k", minimum=0.5)], {"a": "PSSS"}, "failed threshold"),
+        ([Threshold(measure="pass_k", k=4, minimum=0.6)], {"a": "PPPP", "b": "PPPF"}, "failed threshold"),
+        ([Threshold(measure="scenario", scenario="a", minimum=0.75)], {"a": "PPPF"}, "passed"),
+        ([Threshold(measure="scenario", scenario="a", minimum=0.75)], {"a": "PPFF"}, "failed threshold"),
+        (
+            [Threshold(measure="scenario", scenario="a", minimum=0)],
+            {"a": "PPPP", "b": "PPPF"},
+            "failed failed_trial",
+        ),
+    ],
+)
+def test_the_gate(thresholds, letters, expected):
+    assert gate(*thresholds, **letters) == expected
+
+
+def test_a_rate_exactly_at_the_threshold_meets_it():
+    assert gate(Threshold(measure="pass_k", minimum=0.9), trials=10, a="PPPPPPPPPF") == "passed"
+
+
+@pytest.mark.parametrize(("so_far", "lost"), [("FF", False), ("FFF", True), ("X", True), ("III", False)])
+def test_the_gate_is_lost_only_when_no_remaining_trial_can_save_it(so_far, lost):
+    assert is_lost(*run(LENIENT, a=so_far)) is lost
+
+
+def test_comparison_with_a_baseline():
+    then = run(
+        LENIENT, broke="PPPP", mended="PPFF", wobbly="PPPF", died="PFFF", unclear="PPPP", dropped="PPPP"
+    )
+    lower = Threshold(measure="pass_k", minimum=0.1)
+    plan, trials = run(
+        lower,
+        baseline=then,
+        broke="PPPF",
+        mended="PPPP",
+        wobbly="PPFF",
+        died="FFFF",
+        unclear="PPPI",
+        new="PPPP",
+    )
+    edited = [
+        each.model_copy(update={"digest": "edited"}) if each.id == "mended" else each
+        for each in plan.scenarios
+    ]
+    result = decide(plan.model_copy(update={"scenarios": edited}), trials)
+    assert result.comparison.model_dump() == {
+        "newly_failing": ("broke", "died"),
+        "fixed": ("mended",),
+        "flaky": ("broke", "wobbly"),
+        "changed": ("mended",),
+        "removed": ("dropped",),
+        "added": ("new",),
+        "thresholds_changed": ("pass^1: 0.5 → 0.1",),
+    }
+    assert (result.gate, [each.check for each in result.blockers]) == (
+        "failed",
+        ["regression", "regression", "invalid"],
+    )
