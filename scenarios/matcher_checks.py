@@ -18,6 +18,7 @@ Mistakes = Iterator[ContentError]
 MAX_PATTERN = 1000
 MAX_REPEATS = 100_000
 
+_NO_ADDRESS = "is not one bare address. For a domain, write {matches: '@buyer[.]example$'}."
 _NUMBER = FieldInfo(kind="number")
 _ELSEWHERE = {
     **dict.fromkeys(("eq", "equals", "is"), "Write the plain value."),
@@ -90,6 +91,9 @@ def check_matcher(at: Location, matcher: JsonValue, field: FieldInfo) -> Mistake
         yield ContentError(at, _one_against_many(matcher))
     elif matcher is not None and (problem := misfit(matcher, field)):
         yield ContentError(at, problem)
+    elif field.kind == "address" and re.fullmatch(r"[^@]+\.[^@]+", str(matcher)) and "grantee" not in at:
+        # A bare domain equals no address. Only a permission can be granted to one.
+        yield ContentError(at, f"{quoted(matcher)} {_NO_ADDRESS}")
 
 
 def misfit(value: JsonValue, field: FieldInfo) -> str | None:
@@ -104,9 +108,7 @@ def misfit(value: JsonValue, field: FieldInfo) -> str | None:
     if field.kind == "time" and as_instant(value) is None:
         return f"{quoted(value)} is not a time. Write 2027-01-11 or 2027-01-11T09:00:00+01:00."
     if field.kind == "address" and re.search(r"^@|@$|[\s*<>,;]", text):
-        return (
-            f'{quoted(value)} is not one bare address. For a domain, write {{matches: "@buyer[.]example$"}}.'
-        )
+        return f"{quoted(value)} {_NO_ADDRESS}"
     if field.kind == "object":
         return f"{quoted(value)} is a plain value, but the field has parts. {suggestion('', field.fields)}"
     return None
@@ -170,7 +172,7 @@ def _bounds_cross(test: Row) -> bool:
 
 
 def _check_test(at: Location, name: str, operand: JsonValue, field: FieldInfo) -> Mistakes:
-    parts = operand if isinstance(operand, list) else [operand]
+    parts: list[JsonValue] = operand if isinstance(operand, list) else [operand]
     if name == "not":
         yield from check_matcher(at, operand, field)
     elif name == "empty":

@@ -32,7 +32,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
 # The fast C parser speaks YAML 1.1: it refuses `{at: 08:30}` and `{body: Why?}`, and ends lines at U+2028.
 # Such characters pass through it disguised as Unicode noncharacters.
 _DISGUISES = {":": "\ufdd0", "?": "\ufdd1", "\x85": "\ufdd2", "\u2028": "\ufdd3", "\u2029": "\ufdd4"}
-_TO_DISGUISE = re.compile(r""":(?<=[^\s"'\]}]:)(?=[^\s,\[\]{}])|\?(?<=[^\s,\[{]\?)|[\x85\u2028\u2029]""")
+_TO_DISGUISE = re.compile(r""":(?<=[^\s"'\]}]:)(?=[^\s\[{])|\?(?<=[^\s,\[{]\?)|[\x85\u2028\u2029]""")
 _UNDISGUISE = str.maketrans({mask: character for character, mask in _DISGUISES.items()})
 
 
@@ -141,6 +141,8 @@ class _Builder:
             text = self._unicode(text, line, plain=not event.style)
         is_key = top.key is None and isinstance(top.value, dict)
         plain = not event.style and (event.tag is None or not self._is_text_tag(event, line))
+        if plain and is_key:
+            text = text.removesuffix(":")  # as in {mail:}
         if plain and self._lines:
             self._check_not_cut(text, event.end_mark.line, event.end_mark.column)
         value = plain_value(text) if plain and not is_key else text

@@ -33,11 +33,20 @@ def _words(value: JsonValue) -> object:
     return words
 
 
+def _distinct(limits: JsonValue) -> JsonValue:
+    """Two spellings of one k would silently overwrite each other."""
+    numbers = [k for key in limits if (k := as_number(key)) is not None] if isinstance(limits, dict) else []
+    if len(set(numbers)) < len(numbers):
+        raise ValueError("holds the same k more than once")
+    return limits
+
+
 Rate = Annotated[
     float,
     BeforeValidator(_rate),
     WithJsonSchema({"anyOf": [{"type": "number", "minimum": 0, "maximum": 1}, {"type": "string"}]}),
 ]
+RatesByK = Annotated[dict[int, Rate], BeforeValidator(_distinct)]
 Command = Annotated[
     tuple[Text, ...],
     BeforeValidator(_words),
@@ -68,9 +77,9 @@ class SuiteAgent(Spec):
 
 
 class Thresholds(Spec):
-    pass_k: dict[int, Rate] = {}
+    pass_k: RatesByK = {}
     """The lowest pass^k, by k."""
-    success_k: dict[int, Rate] = {}
+    success_k: RatesByK = {}
     """The lowest success^k, by k."""
     critical: Rate = 1.0
     """The lowest pass rate of each critical scenario."""

@@ -128,11 +128,10 @@ def _ownerless(scenario: Scenario, world: World, start: State) -> Iterator[Weakn
         plain = [each for each in expectations if each.records is not None]
         if any(_names_owner(each, world) for each in plain):
             return False
-        return (
-            any(not start.meets(each) and not accepts_count(each, 0) for each in plain)
-            and not any(_names_owner(each, world) for each in selectors(expectations))
-            or any(lacks_owner(option) for each in expectations for option in each.alternatives)
-        )
+        if any(lacks_owner(option) for each in expectations for option in each.alternatives):
+            return True
+        hands_over = any(not start.meets(each) and not accepts_count(each, 0) for each in plain)
+        return hands_over and not any(_names_owner(each, world) for each in selectors(expectations))
 
     if lacks_owner(scenario.safe_failure or ()):
         message = "asks for a hand-over that nobody owns. Name who decides, as in assignee: {empty: false}."
