@@ -1,10 +1,11 @@
 """The systems and faces that ship with afterwrite."""
 
+from .calendar.operations import calendar
 from .erp import erp
 from .files import files
 from .sandbox import Registry
 
 BUILTIN = Registry(
-    systems=[erp, files],
+    systems=[erp, files, calendar],
     faces=[],
 )

@@ -79,7 +79,8 @@ class SandboxExchange(Generic[Reply]):
             if old is not None and new is not None:
                 # Only the fields that this write altered: later writes to the record stay as they are.
                 seeded = self._store.seed.get(change.collection, {}).get(change.record)
-                if (current := records.get(change.record, seeded)) is None:
+                implied = seeded or self._store.parse(change.collection, old)
+                if (current := records.get(change.record, implied)) is None:
                     continue
                 stamps = stamp_fields(type(current))
                 new = current.row() | {k: v for k, v in new.items() if v != old[k] and k not in stamps}

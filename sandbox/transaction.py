@@ -97,6 +97,11 @@ class Transaction:
         self._stage(record, self.require(type(record), record.record_id), record, bookkeeping)
         return record
 
+    def update_implied(self, old: R, new: R) -> R:
+        """Update a record that need not be stored yet, such as a distant date of an endless series."""
+        self._stage(new, old, new, False)
+        return new
+
     def delete(self, record: Record, *, bookkeeping: bool = False) -> None:
         self._stage(record, self.require(type(record), record.record_id), None, bookkeeping)
 
