@@ -2,10 +2,11 @@
 
 from .calendar.operations import calendar
 from .erp import erp
+from .erp.odoo import odoo
 from .files import files
 from .sandbox import Registry
 
 BUILTIN = Registry(
     systems=[erp, files, calendar],
-    faces=[],
+    faces=[odoo],
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ..errors import Invalid
+from ..errors import AlreadyExists, Invalid
 from ..records import Address
 from ..transaction import Transaction
 from .entries import ById, Search, add, change, given, mentions, page
@@ -80,12 +80,14 @@ def create_supplier(tx: Transaction, new: SupplierFields) -> Supplier:
 
 @erp.writes(idempotent=True, destructive=True, record=lambda changes: changes.id)
 def update_supplier(
-    tx: Transaction, changes: SupplierChanges, accounts: Callable[[], Sequence[Account]] | None = None
+    tx: Transaction, changes: SupplierChanges, accounts: Sequence[Account] | None = None
 ) -> Supplier:
     """Change a supplier's details or bank account. What is left out stays; an empty text clears a field."""
     old, fields = tx.require(Supplier, changes.id), given(changes)
     if accounts is not None:
-        fields["accounts"] = accounts()
+        if len({account.iban for account in accounts}) < len(accounts):
+            raise AlreadyExists("The combination of account number and partner must be unique.")
+        fields["accounts"] = accounts
     elif changes.iban not in (None, old.iban):
         fields["accounts"] = _only_account(tx, changes.iban)
     supplier = change(tx, old, fields)

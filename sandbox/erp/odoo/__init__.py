@@ -1,0 +1,5 @@
+"""Odoo's external API: one model layer behind XML-RPC, JSON-RPC and JSON-2."""
+
+from .face import odoo
+
+__all__ = ["odoo"]
