@@ -1,4 +1,4 @@
-"""The mitmproxy addon: routes each request on one connection, and puts the executor's delivery on the wire."""
+"""The mitmproxy addon: routes one connection's requests, and puts the executor's deliveries on the wire."""
 
 from dataclasses import replace
 
@@ -106,9 +106,15 @@ class Addon:
         elif arrival.port is None:
             scheme, names = sent.scheme, [sent.host, *names]
         route = find_route(self._interception, port, *names, arrival.sni, arrival.host)
+        if arrival.port is None and route.passes and self._is_our_port(route):
+            route = replace(route, kind="blocked")  # it would come back to us for ever
         target = sent.data.path.decode(errors="replace")
         method = sent.data.method.decode(errors="replace").upper()
         return route, Request(method, route.host, target, headers, b"", scheme, port, public_origin)
+
+    def _is_our_port(self, route: Route) -> bool:
+        address, port = self._line.get_extra_info("sockname")[:2]
+        return route.port == port and route.host in (address, "localhost")
 
     async def _judge(self, flow: http.HTTPFlow, route: Route, request: Request) -> None:
         assert route.target is not None

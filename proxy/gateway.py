@@ -22,6 +22,8 @@ from .upstream import Upstream
 
 GRACE = 0.5
 """Seconds that connections get to end by themselves, and again once they have been cut."""
+_TURNS_TO_ACCEPT = 6
+"""Turns of the event loop in which asyncio takes up a connection that is waiting in the backlog."""
 
 _Serve = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Coroutine[Any, Any, None]]
 
@@ -41,6 +43,8 @@ class Listener:
 
     async def close(self) -> None:
         """Close it before the executor settles: a request that the agent sent as it ended still counts."""
+        for _ in range(_TURNS_TO_ACCEPT):
+            await asyncio.sleep(0)
         if self._server is not None:
             self._server.close()
         await self._wait()

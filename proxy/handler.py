@@ -4,10 +4,10 @@ import asyncio
 import inspect
 import ssl
 import sys
+import time
 from typing import Any, cast
 
 from mitmproxy import flow
-from mitmproxy.addons.proxyserver import Proxyserver
 from mitmproxy.connection import Connection, ConnectionState
 from mitmproxy.options import Options
 from mitmproxy.proxy import commands, events
@@ -22,11 +22,23 @@ from .layer import WatchedHttp
 from .line import Line
 from .upstream import Upstream
 
+# What mitmproxy's layers read. Its own addon declares them too, but importing that takes most of a second.
+_OPTIONS: dict[str, str | int | bool | None] = {
+    "body_size_limit": None,
+    "connection_strategy": "lazy",
+    "http2_ping_keepalive": 58,
+    "keep_host_header": True,
+    "normalize_outbound_headers": True,
+    "store_streamed_bodies": False,
+    "stream_large_bodies": None,
+    "validate_inbound_headers": True,
+}
+
 
 def mitmproxy_options() -> Options:
     options = Options()
-    cast(Any, Proxyserver()).load(options)  # it only declares the options that the layers read
-    options.connection_strategy = "lazy"
+    for name, value in _OPTIONS.items():
+        cast(Any, options).add_option(name, str | None if value is None else type(value), value, "")
     options.websocket = False
     return options
 
@@ -67,9 +79,9 @@ class HttpHandler(LiveConnectionHandler):
                 await asyncio.sleep(0)  # the end of one hook may have scheduled the next
         finally:
             self._http.abandon()
-            for task in [*self._hooks, *(io.handler for io in self.transports.values())]:
-                if task is not None:
-                    task.cancel()
+            ends: list[Any] = list(self.transports.values())
+            for task in filter(None, [*self._hooks, *(end.handler for end in ends)]):
+                task.cancel()
 
     async def hook_task(self, hook: commands.StartHook) -> None:
         if task := asyncio.current_task():
@@ -101,7 +113,7 @@ class HttpHandler(LiveConnectionHandler):
             return
         if tls := writer.get_extra_info("ssl_object"):
             server.alpn = (tls.selected_alpn_protocol() or "").encode()
-        server.state = ConnectionState.OPEN
+        server.state, server.timestamp_start = ConnectionState.OPEN, time.time()
         self.transports[server] = ConnectionIO(asyncio.current_task(), reader, writer)
         try:
             await self.server_event(events.OpenConnectionCompleted(command, None))

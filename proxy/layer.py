@@ -9,6 +9,16 @@ from mitmproxy.proxy import commands, events
 from mitmproxy.proxy.context import Context
 from mitmproxy.proxy.layer import CommandGenerator, Layer
 from mitmproxy.proxy.layers import http as protocol
+from mitmproxy.proxy.layers.http._base import HttpEvent
+from mitmproxy.proxy.layers.http._events import (
+    RequestData,
+    RequestEndOfMessage,
+    RequestHeaders,
+    RequestProtocolError,
+    ResponseEndOfMessage,
+    ResponseHeaders,
+    ResponseProtocolError,
+)
 
 MAX_BODY_BYTES = 64 * 2**20
 
@@ -44,7 +54,7 @@ class WatchedHttp(protocol.HttpLayer):
             progress.gone.set()
 
     def event_to_child(self, child: Layer, event: events.Event) -> CommandGenerator[None]:
-        if isinstance(event, protocol.HttpEvent):
+        if isinstance(event, HttpEvent):
             if isinstance(child, protocol.HttpStream):
                 passed = [event] if self._admit(event) else []
             elif child is self.connections[self.context.client]:
@@ -65,41 +75,40 @@ class WatchedHttp(protocol.HttpLayer):
         event.tls = False  # the connection that mitmproxy is given speaks TLS already
         return super().get_connection(event, reuse=reuse)
 
-    def _admit(self, event: protocol.HttpEvent) -> bool:
+    def _admit(self, event: HttpEvent) -> bool:
         """Follow a request on its way in. False hides the event from mitmproxy."""
-        if isinstance(event, protocol.RequestHeaders):
+        if isinstance(event, RequestHeaders):
             self._open[event.stream_id] = Progress(event.request)
         elif (progress := self._open.get(event.stream_id)) is None:
             pass
-        elif isinstance(event, protocol.RequestData) and not progress.forwarded:
+        elif isinstance(event, RequestData) and not progress.forwarded:
             progress.size += len(event.data)
             return progress.size <= MAX_BODY_BYTES
-        elif isinstance(event, protocol.RequestEndOfMessage):
+        elif isinstance(event, RequestEndOfMessage):
             progress.received = True
-        elif isinstance(event, protocol.RequestProtocolError):
+        elif isinstance(event, RequestProtocolError):
             progress.gone.set()
             # A server acts on a whole request even if its sender has left. mitmproxy would drop it.
             return progress.forwarded or not progress.received
         return True
 
-    def _answer(self, event: protocol.HttpEvent) -> list[protocol.HttpEvent]:
+    def _answer(self, event: HttpEvent) -> list[HttpEvent]:
         """What goes out to the client in place of this event."""
         if (progress := self._open.get(event.stream_id)) is None:
             return [event]
-        if isinstance(event, protocol.ResponseHeaders):
+        if isinstance(event, ResponseHeaders):
             progress.answering = event.response.status_code >= 200
-        elif isinstance(event, protocol.ResponseEndOfMessage):
+        elif isinstance(event, ResponseEndOfMessage):
             del self._open[event.stream_id]
             if progress.cut_off:
                 self._hang_up()
                 return []
-        elif isinstance(event, protocol.ResponseProtocolError) and not progress.answering:
+        elif isinstance(event, ResponseProtocolError) and not (progress.answering or progress.gone.is_set()):
             # mitmproxy would send a page with its name on it.
-            if not progress.gone.is_set():
-                plain = http.Response.make(502 if progress.forwarded else 400)
-                if not progress.request.is_http2:
-                    plain.headers["connection"] = "close"
-                return [protocol.ResponseHeaders(event.stream_id, plain, end_stream=True), event]
+            plain = http.Response.make(502 if progress.forwarded else 400)
+            if not progress.request.is_http2:
+                plain.headers["connection"] = "close"
+            return [ResponseHeaders(event.stream_id, plain, end_stream=True), event]
         return [event]
 
 

@@ -99,19 +99,24 @@ class Reception:
 
     async def _shake_hands(self, line: Line, arrival: Arrival, hello: ClientHello) -> bool:
         """Whether the client accepts our certificate and goes on to say something."""
-        route, recorder, began = self._route(arrival), self.interception.executor.recorder, time.monotonic()
+        route, recorder = self._route(arrival), self.interception.executor.recorder
+        unserved = route.kind in ("blocked", "ignored")
+        context, began = self._context(arrival, _WEB_PROTOCOLS), time.monotonic()
         try:
-            await line.start_tls(self._context(arrival, _WEB_PROTOCOLS))
+            await line.start_tls(context)
         except OSError as error:
-            if route.kind in ("blocked", "ignored"):
+            if unserved:
                 self._refuse(route)
             else:
-                self.trust.failed(recorder, hello, route.host, error, time.monotonic() - began)
+                self.trust.broke_off(recorder, hello, route.host, error, time.monotonic() - began)
             return False
-        if not await self._speaks(line, route):
-            return False
-        self.trust.accepted(recorder, hello)
-        return True
+        began = time.monotonic()
+        if await self._speaks(line, route):
+            self.trust.accepted(recorder, hello, route.host)
+            return True
+        if not unserved and not line.is_closing():
+            self.trust.left(recorder, hello, route.host, time.monotonic() - began)
+        return False
 
     async def _serve_http(self, arrival: Arrival, line: Line, *, http2: bool) -> None:
         await HttpHandler(self.interception, arrival, line, self.upstream, self.options, http2).serve()

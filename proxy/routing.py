@@ -66,9 +66,7 @@ def record_refusal(recorder: Recorder, route: Route, request: Message, answer: M
         )
         recorder.problem("blocked_host", message, call)
     elif route.kind != "ignored":
-        message = (
-            f"The agent spoke something other than HTTP to {route.authority}, where only HTTP is served."
-        )
+        message = f"The agent did not speak HTTP to {route.authority}, where only HTTP is served."
         recorder.problem("unsupported_route", message, call)
 
 

@@ -6,51 +6,63 @@ from mitmproxy.tls import ClientHello
 
 from .recorder import Recorder
 
-PROMPT = 2.0
+PROMPT_IN_HANDSHAKE = 5.0
+PROMPT_AFTER_HANDSHAKE = 0.5
 """A client that refuses a certificate hangs up within this many seconds."""
 
-Library = tuple[int, ...]
+Witness = tuple[int, ...] | str
+"""A TLS library, known by its cipher suites, or a host."""
 
 
 class Trust:
     """One trial's experience with its clients.
 
-    Most send an alert. Some only hang up, which is taken as a refusal unless, before or afterwards, a client
-    with the same TLS settings gets as far as a request.
+    Many send an alert. Node and asyncio only hang up, as a killed client or a spare connection does. That
+    counts as a refusal if it is prompt, and only until a request shows that the certificate is accepted.
     """
 
     def __init__(self) -> None:
-        self._trusting: set[Library] = set()
-        self._suspicions: dict[str, set[Library]] = {}
-        self._certain: set[str] = set()
+        self._working: set[Witness] = set()
+        self._suspicions: dict[str, set[frozenset[Witness]]] = {}
+        """By host: for each refusal, whose success would explain it away."""
 
-    def accepted(self, recorder: Recorder, hello: ClientHello) -> None:
-        library = _library(hello)
-        self._trusting.add(library)
-        for message, suspects in self._suspicions.items():
-            suspects.discard(library)
-            if not suspects and message not in self._certain:
-                recorder.problems[:] = [each for each in recorder.problems if each.message != message]
+    def accepted(self, recorder: Recorder, hello: ClientHello, host: str) -> None:
+        self._working |= {_library(hello), host}
+        for suspect, refusals in list(self._suspicions.items()):
+            if all(witnesses & self._working for witnesses in refusals):
+                del self._suspicions[suspect]
+                recorder.problems[:] = [
+                    each for each in recorder.problems if each.message != _message(suspect)
+                ]
 
-    def failed(
+    def broke_off(
         self, recorder: Recorder, hello: ClientHello, host: str, error: OSError, seconds: float
     ) -> None:
-        """The handshake ended in `error`, this long after it began."""
-        message = (
-            f"The agent refused our certificate for {host}. Its HTTP client has to trust the authority in the "
-            "file that SSL_CERT_FILE names; a client with its own list of authorities, or a pinned "
-            'certificate, needs that file in its settings. "afterwrite doctor" helps to find the client.'
-        )
+        """The handshake ended in `error`. A reset says nothing: the client died before it had read."""
         if isinstance(error, ssl.SSLEOFError):
-            if seconds > PROMPT or _library(hello) in self._trusting:
-                return
-            self._suspicions.setdefault(message, set()).add(_library(hello))
+            if seconds < PROMPT_IN_HANDSHAKE:
+                self._suspect(recorder, host, _library(hello))
         elif isinstance(error, ssl.SSLError):
-            self._certain.add(message)
-        else:
-            return  # a reset: the client died before it had read the certificate
-        recorder.problem("certificate_refused", message)
+            self._suspect(recorder, host)
+
+    def left(self, recorder: Recorder, hello: ClientHello, host: str, seconds: float) -> None:
+        """The client hung up this long after the handshake, without a word."""
+        if seconds < PROMPT_AFTER_HANDSHAKE:
+            self._suspect(recorder, host, _library(hello), host)
+
+    def _suspect(self, recorder: Recorder, host: str, *unless: Witness) -> None:
+        if self._working.isdisjoint(unless):
+            self._suspicions.setdefault(host, set()).add(frozenset(unless))
+            recorder.problem("certificate_refused", _message(host))
 
 
-def _library(hello: ClientHello) -> Library:
+def _message(host: str) -> str:
+    return (
+        f"The agent refused our certificate for {host}. Its HTTP client has to trust the file that "
+        "SSL_CERT_FILE names in the agent's environment. A client with its own list of authorities needs "
+        "that file in its settings, and one that pins a certificate needs the pin switched off."
+    )
+
+
+def _library(hello: ClientHello) -> Witness:
     return tuple(suite for suite in hello.cipher_suites if suite & 0x0F0F != 0x0A0A)  # less the random ones

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import ssl
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -104,6 +105,16 @@ class Wire:
             await writer.start_tls(self.context(*protocols), server_hostname=sni)
         return reader, writer
 
+    async def captured(self, host, port):
+        """A connection as isolation hands it over."""
+
+        def accept(reader, writer):
+            server.close()
+            return self.gateway.accept(self.interception, reader, writer, host=host, port=port)
+
+        server = await asyncio.start_server(accept, "127.0.0.1", 0)
+        return await asyncio.open_connection(*server.sockets[0].getsockname())
+
     async def curl(self, *arguments, stdin=b""):
         trust = ["--cacert", self.gateway.ca_bundle, "--proxy", self.proxy, "--noproxy", ""]
         return await run(program("curl"), "-sS", *trust, *arguments, stdin=stdin)
@@ -151,3 +162,14 @@ async def until(condition):
     async with asyncio.timeout(30):
         while not condition():
             await asyncio.sleep(0.005)
+
+
+def post(host=HOST, path="/notes", headers=""):
+    return f"POST {path} HTTP/1.1\r\nHost: {host}\r\n{headers}Content-Length: 4\r\n\r\nnote".encode()
+
+
+async def read_answer(reader):
+    """The head and the body of one HTTP/1.1 message."""
+    head = await reader.readuntil(b"\r\n\r\n")
+    length = re.search(rb"content-length: (\d+)", head, re.IGNORECASE)
+    return head.decode(), await reader.readexactly(int(length[1]) if length else 0)
