@@ -10,6 +10,7 @@ from typing import Literal
 from ..clock import Clock
 from ..gateway import Gateway
 from ..interception import Interception
+from ..routing import split_authority
 from .door import Door
 from .isolated import isolate
 from .supervisor import Supervisor
@@ -21,6 +22,7 @@ from .variables import Variables
 Mode = Literal["isolated", "env"]
 
 _VENV = ".venv/bin/python"
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _MANY_FILES = 10_240
 
 
@@ -59,13 +61,14 @@ async def open_capture(
     variables.add_shims()
     if clock.scale != 1:
         variables.joined["LD_PRELOAD"] = (str(faketime_library()), ":")
+    local_ports = _local_ports(subject, interception)
     switchboard = Switchboard(gateway, interception)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(switchboard.close)
         if mode == "isolated":
             programs = [subject.command[0], str(subject.cwd / subject.command[0]), str(subject.cwd / _VENV)]
             covers = trust.covers(programs, subject.env.get("PATH"))
-            isolation = isolate(switchboard, interception, scratch, covers, subject.local_ports)
+            isolation = isolate(switchboard, interception, scratch, covers, local_ports)
             supervisor = await stack.enter_async_context(isolation)
             variables.add_java(trust.java_properties() | _java_proxy("", 0))
         else:
@@ -73,7 +76,7 @@ async def open_capture(
             stack.push_async_callback(listener.close)
             variables.fixed |= _proxy_variables(listener.port)
             variables.add_java(trust.java_properties() | _java_proxy("127.0.0.1", listener.port))
-            variables.door, variables.local_ports = Door(switchboard).port, tuple(subject.local_ports)
+            variables.door, variables.local_ports = Door(switchboard).port, local_ports
             supervisor = Supervisor()
             await stack.enter_async_context(supervisor.attended())
         try:
@@ -84,6 +87,13 @@ async def open_capture(
                 if launch.pid is not None and clock.scale != 1:
                     remove_faketime_files(launch.pid)
         await switchboard.drain()
+
+
+def _local_ports(subject: Subject, interception: Interception) -> tuple[int, ...]:
+    """Allowing the host `localhost:PORT` names a local port too."""
+    allowed = map(split_authority, interception.allow_hosts)
+    ports = {port for host, port in allowed if port and port < 65536 and host.lower() in _LOOPBACK_NAMES}
+    return tuple(sorted({*subject.local_ports, *ports}))
 
 
 def _allow_many_files() -> None:
@@ -97,10 +107,10 @@ def _allow_many_files() -> None:
 
 
 def _proxy_variables(port: int) -> dict[str, str]:
-    names = dict.fromkeys(
+    names: dict[str, str] = dict.fromkeys(
         ("http_proxy", "https_proxy", "all_proxy", "grpc_proxy"), f"http://127.0.0.1:{port}"
     )
-    names["no_proxy"] = "localhost,127.0.0.1,::1"
+    names["no_proxy"] = ",".join(_LOOPBACK_NAMES)
     return names | {name.upper(): value for name, value in names.items()}
 
 

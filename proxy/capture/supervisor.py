@@ -59,7 +59,7 @@ class Supervisor:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, *flags, "-c", _BOOT, self._mark, settings, str(Path(__file__).parent)],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,  # Ctrl-C is for us; it outlives us to clean up
             )

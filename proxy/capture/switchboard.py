@@ -92,7 +92,8 @@ class Switchboard:
 
     async def _attend(self, client: socket.socket, handler: Handler) -> None:
         try:
-            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            with suppress(OSError):  # macOS refuses once the client has left
+                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             reader, writer = await asyncio.open_connection(sock=client)
             try:
                 await handler(reader, writer)

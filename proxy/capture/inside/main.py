@@ -32,9 +32,9 @@ class _Supervision:
         woken, wake = socket.socketpair()
         wake.setblocking(False)
         signal.set_wakeup_fd(wake.fileno(), warn_on_full_buffer=False)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGCHLD, lambda _number, _frame: None)
         for number in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: sys.exit(1))
+            signal.signal(number, lambda _number, _frame: sys.exit(1))
         while True:
             orphans_unseen = not self._adopts and self._latest and self._latest.returncode is not None
             patience = _POLL if self._busy and orphans_unseen else None
