@@ -1,5 +1,6 @@
 """The systems and faces that ship with afterwrite."""
 
+from .calendar.google import GOOGLE_CALENDAR
 from .calendar.operations import calendar
 from .erp import erp
 from .erp.odoo import odoo
@@ -8,5 +9,5 @@ from .sandbox import Registry
 
 BUILTIN = Registry(
     systems=[erp, files, calendar],
-    faces=[odoo],
+    faces=[GOOGLE_CALENDAR, odoo],
 )
