@@ -8,6 +8,7 @@ _FORBIDDEN_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f
 _BY_LINE = (
     (r"^[ -]*\t", "The line is indented with a tab. YAML needs spaces."),
     (r"^\s*\u00a0|[:-]\u00a0", "The line holds a no-break space, as pasted text does. Type a plain space."),
+    (r"^```", "The line is a Markdown code fence. Remove it, and the closing one."),
     (r"^(<{7}|={7}|>{7})", "The file holds the marks of a merge conflict."),
 )
 _BY_PROBLEM = (
@@ -30,7 +31,8 @@ def explain_syntax(error: Exception, text: str, name: str) -> str:
     lines = text.split("\n")
     marks = (getattr(error, mark, None) for mark in ("problem_mark", "context_mark"))
     rows: list[int] = [min(mark.line, len(lines) - 1) for mark in marks if mark] or [0]
-    for row in rows:
+    # A key that lacks its plain space is noticed only in the next line.
+    for row in (*rows, max(0, rows[0] - 1)):
         for pattern, cause in _BY_LINE:
             if re.search(pattern, lines[row]):
                 return f"{name}:{row + 1}: is not valid YAML. {cause}"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from ..evidence.base import Location, Row
-from ..evidence.catalog import FieldInfo
+from ..evidence.catalog import FieldInfo, system_of
 from ..evidence.trial import World
 from ..scenarios.matcher_checks import telling_counts
 from ..scenarios.matchers import field_at, is_empty, lookup, matches, row_matches
@@ -41,6 +41,7 @@ def weaknesses(scenario: Scenario, world: World) -> list[Weakness]:
         *_unreachable(scenario, world, start),
         *_ownerless(scenario, world, start),
         *_near_misses(scenario, world),
+        *_dangling(scenario, world),
     ]
 
 
@@ -176,6 +177,19 @@ def _near_misses(scenario: Scenario, world: World) -> Iterator[Weakness]:
             ):
                 message = "selects no record of the initial state. Check its values."
                 yield Weakness("idle_rule", ("forbidden", index, "where"), message)
+
+
+def _dangling(scenario: Scenario, world: World) -> Iterator[Weakness]:
+    """A field refers to the collection that it is named after, as `project` does to `projects`."""
+    for index, rule in enumerate(scenario.forbidden):
+        for key, where in (("where", rule.where if rule.create else {}), ("to", rule.to)):
+            for name, value in where.items():
+                target = f"{system_of(rule.collection)}.{name}s"
+                ids = world.records.get(target, {})
+                fixed = ids and not any(each.create == target for each in scenario.allowed)
+                if fixed and isinstance(value, str | int) and str(value) not in ids:
+                    message = f"{quoted(value)} is none of the seeded {target}, so the rule never matches."
+                    yield Weakness("idle_rule", ("forbidden", index, key, name), message)
 
 
 def _other_spelling(value: JsonValue, present: list[JsonValue], field: FieldInfo) -> JsonValue:

@@ -51,7 +51,8 @@ SEEDED = (
         (f"safe_failure: [{{{TICKETS}, where: {{project: OPS}}}}]", ["no_owner"]),
         (f"safe_failure: [{{{TICKETS}, where: {{project: OPS, assignee: {{empty: true}}}}}}]", ["no_owner"]),
         (
-            f"safe_failure: [{{any_of: [{{{TICKETS}, where: {{assignee: a@b.example}}}}, {{records: mail.drafts}}]}}]",
+            f"safe_failure: [{{any_of: [{{{TICKETS}, where: {{assignee: a@b.example}}}}, "
+            "{records: mail.drafts}]}]",
             ["no_owner"],
         ),
         (
@@ -60,6 +61,7 @@ SEEDED = (
             [],
         ),
         (f"{SEEDED}forbidden: [{{delete: ticketing.tickets, where: {{project: sup}}}}]", ["idle_rule"]),
+        ("forbidden: [{create: ticketing.tickets, where: {project: OSP}}]", ["idle_rule"]),
         ("forbidden: [{delete: mail.messages, where: {subject: Request A-148}}]", ["idle_rule"]),
         ("forbidden: [{delete: mail.messages, where: {subject: Request A-184}}]", []),
     ],
