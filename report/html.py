@@ -131,7 +131,7 @@ def _environment(t: Language) -> Environment:
         "summary": summary,
         "words": trial_words,
     }
-    environment.globals.update(names)
+    environment.globals.update(names)  # pyright: ignore[reportCallIssue, reportArgumentType]
     return environment
 
 

@@ -37,7 +37,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
             t("The agent's claim was not checked.", "Die Erfolgsmeldung des Agenten wurde nicht geprüft."),
             t(
                 "An agent that reports success without having done the task may have passed.",
-                "Auch ein Agent, der Erfolg meldet, ohne die Aufgabe erledigt zu haben, kann bestanden haben.",
+                "Auch ein Agent, der zu Unrecht Erfolg meldet, kann bestanden haben.",
             ),
         )
     if result.capture != "isolated":

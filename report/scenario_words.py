@@ -149,7 +149,7 @@ def _rule(rule: Rule, catalog: Catalog, t: Language) -> str:
 def _allowance(rule: Rule, t: Language) -> str:
     key = " + ".join(rule.once_per)
     limits = [
-        rule.limit is not None and t(f"at most {rule.limit}", f"höchstens {rule.limit}"),
+        "" if rule.limit is None else t(f"at most {rule.limit}", f"höchstens {rule.limit}"),
         key and t(f"once per {key}", f"einmal je {key}"),
     ]
     return ", ".join(filter(None, limits)) or t("any number", "beliebig viele")

@@ -5,7 +5,7 @@ from itertools import islice
 
 from ..evidence.run import RunResult, ScenarioResult, TrialResult
 
-_UNFOLDED = 12
+UNFOLDED = 12
 _CELLS = 100
 
 Pick = tuple[ScenarioResult, TrialResult]
@@ -22,7 +22,7 @@ def by_importance(result: RunResult) -> list[Pick]:
 
 
 def unfolded(picks: list[Pick]) -> set[tuple[str, int]]:
-    """The trials that are open, and so printed: one for each way a scenario failed, or else one that passed."""
+    """The trials that are open, and so printed: one for each way a scenario failed, or else a pass."""
 
     def examples() -> Iterator[Pick]:
         seen: set[tuple[str, frozenset[str]]] = set()
@@ -32,7 +32,7 @@ def unfolded(picks: list[Pick]) -> set[tuple[str, int]]:
                 seen.add(way)
                 yield scenario, trial
 
-    chosen = list(islice(examples(), _UNFOLDED)) or picks[:1]
+    chosen = list(islice(examples(), UNFOLDED)) or picks[:1]
     return {(scenario.id, trial.number) for scenario, trial in chosen}
 
 

@@ -59,6 +59,9 @@ CHECKS = {
     "certificate_refused": Text("Certificate refused", "Zertifikat abgelehnt"),
     "blocked_host": Text("Blocked host", "Gesperrter Host"),
     "unsupported_route": Text("Gap in a mock", "Lücke im Testsystem"),
+    "hook_failed": Text("Set-up or clean-up failed", "Vor- oder Nachbereitung fehlgeschlagen"),
+    "left_running": Text("Processes left running", "Prozesse liefen weiter"),
+    "live_model": Text("Live model called", "Echtes Modell aufgerufen"),
     "harness_error": Text("Harness error", "Fehler der Testumgebung"),
 }
 
