@@ -13,7 +13,7 @@ from .common import agent_command, checked, pairs
 def choices_from(context: typer.Context) -> Choices:
     """Reads whichever of the shared options the running command has."""
     given: dict[str, Any] = context.params
-    hold = given.get("hold")
+    hold, linger = given.get("hold"), given.get("linger")
     return Choices(
         command=agent_command(context),
         claim=given.get("claim"),
@@ -27,6 +27,7 @@ def choices_from(context: typer.Context) -> Choices:
         ignore_hosts=checked("--ignore-host", Hosts, given.get("ignore_host") or ()),
         local_ports=given.get("local_port") or (),
         hold=None if hold is None else checked("--hold", Duration, hold),
+        linger=None if linger is None else checked("--linger", Duration, linger),
         time_scale=given.get("time_scale"),
     )
 

@@ -66,6 +66,10 @@ Teardown = Annotated[str | None, _option("--teardown", metavar="COMMAND", help="
 Hold = Annotated[
     str | None, _option("--hold", metavar="TIME", help="How long a timeout stays silent. [default: 130s]")
 ]
+Linger = Annotated[
+    str | None,
+    _option("--linger", metavar="TIME", help="How long to wait for processes left running. [default: 10s]"),
+]
 TimeScale = Annotated[
     float | None,
     _option("--time-scale", metavar="N", min=1, help="Speed up the agent's clock (libfaketime)."),
@@ -80,7 +84,7 @@ def pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:
     for each in given or ():
         if "=" not in each[1:]:
             raise UserError(f'{option}: "{each}" is not of the form NAME=VALUE.')
-    return dict(each.partition("=")[::2] for each in given or ())
+    return {name: value for name, _, value in (each.partition("=") for each in given or ())}
 
 
 def checked(option: str, kind: Any, value: object) -> Any:

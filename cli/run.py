@@ -13,7 +13,7 @@ def run(
     paths: Annotated[
         list[str],
         typer.Argument(
-            metavar="PATH... -- COMMAND...", help="Scenario files, folders, library names, or a suite."
+            metavar="PATH", help="Scenario files, folders, library names, or a suite."
         ),
     ],
     trials: Annotated[
@@ -34,6 +34,7 @@ def run(
     setup: common.Setup = None,
     teardown: common.Teardown = None,
     hold: common.Hold = None,
+    linger: common.Linger = None,
     time_scale: common.TimeScale = None,
     label: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Names what is under test, for the report.")
@@ -46,7 +47,10 @@ def run(
     junit: common.Junit = None,
     lang: common.Language = common.Lang.en,
 ) -> None:
-    """Run an agent on scenarios, and judge what it changed."""
+    """Run an agent on scenarios, and judge what it changed.
+
+    The agent's command follows two dashes: afterwrite run scenario.yaml -- python agent.py
+    """
     from ..api._outputs import write_outputs
     from ..proxy.gateway import Gateway
     from ..report.terminal_progress import progress

@@ -38,6 +38,7 @@ class Choices:
     local_ports: Sequence[int] = ()
     hold: float | None = None
     time_scale: float | None = None
+    linger: float | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Job:
         for threshold in found:
             if threshold.k > self.trials:
                 raise UserError(
-                    f"The suite has a threshold for {threshold.name}, which {self.trials} trials cannot show. "
+                    f"The suite's threshold for {threshold.name} needs more than {self.trials} trials. "
                     f"Use -k {threshold.k} or more, or name the scenario files without the suite."
                 )
         return tuple(found)
@@ -135,6 +136,7 @@ def build_options(choices: Choices, suite: Suite | None = None) -> Options:
         allow_hosts=tuple(host for source in sources for host in source.allow_hosts),
         ignore_hosts=tuple(host for source in sources for host in source.ignore_hosts),
         local_ports=tuple(port for source in sources for port in source.local_ports),
+        linger=Options.linger if choices.linger is None else choices.linger,
     )
     for source in sources:
         given: dict[str, Any] = {

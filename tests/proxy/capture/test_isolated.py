@@ -62,7 +62,7 @@ def test_a_runtime_with_its_own_name_server_is_captured(run):
         const resolver = new (require("dns").promises.Resolver)();
         resolver.setServers(["192.0.2.53"]);
         resolver.resolve4("notes.example").then(([host]) => {
-          require("http").request({host, method: "POST", path: "/own-dns"}, (answer) => answer.resume()).end();
+          require("http").request({host, method: "POST", path: "/own-dns"}, (r) => r.resume()).end();
         });
     """
     assert written(run([program("node"), "-e", script])) == ["own-dns"]

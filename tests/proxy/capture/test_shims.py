@@ -66,7 +66,8 @@ def test_node_clients_and_scrubbed_children_are_captured(run, capture):
         eval(post("fetch"));
         require("https").request("https://notes.example/https", {method: "POST"}, (r) => r.resume()).end();
         const session = require("http2").connect("https://notes.example");
-        session.request({":method": "POST", ":path": "/http2"}).on("end", () => session.close()).resume().end();
+        session.request({":method": "POST", ":path": "/http2"})
+          .on("end", () => session.close()).resume().end();
         children.spawn(process.execPath, ["-e", post("spawn")], {env: {}, stdio: "inherit"});
         children.execSync("curl -sS -X POST https://notes.example/curl", {env: {PATH: process.env.PATH}});
     """
