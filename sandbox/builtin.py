@@ -6,8 +6,10 @@ from .erp import erp
 from .erp.odoo import odoo
 from .files import files
 from .sandbox import Registry
+from .ticketing import TICKETING
+from .ticketing.jira import JIRA
 
 BUILTIN = Registry(
-    systems=[erp, files, calendar],
-    faces=[GOOGLE_CALENDAR, odoo],
+    systems=[TICKETING, erp, files, calendar],
+    faces=[JIRA, GOOGLE_CALENDAR, odoo],
 )
