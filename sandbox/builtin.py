@@ -5,11 +5,14 @@ from .calendar.operations import calendar
 from .erp import erp
 from .erp.odoo import odoo
 from .files import files
+from .google.oauth import GOOGLE_OAUTH
+from .mail.gmail.api import GMAIL
+from .mail.operations import MAIL
 from .sandbox import Registry
 from .ticketing import TICKETING
 from .ticketing.jira import JIRA
 
 BUILTIN = Registry(
-    systems=[TICKETING, erp, files, calendar],
-    faces=[JIRA, GOOGLE_CALENDAR, odoo],
+    systems=[TICKETING, MAIL, erp, files, calendar],
+    faces=[JIRA, GMAIL, GOOGLE_CALENDAR, GOOGLE_OAUTH, odoo],
 )

@@ -1,0 +1,6 @@
+"""The Gmail face with all its routes."""
+
+from . import account, drafts, labels, messages, threads
+from .face import GMAIL
+
+__all__ = ["GMAIL", "account", "drafts", "labels", "messages", "threads"]
