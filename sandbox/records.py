@@ -25,7 +25,13 @@ ADDRESS = Marker("address")
 
 
 def _assume_utc(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if moment.tzinfo is None:
+        return moment.replace(tzinfo=UTC)
+    try:
+        moment.astimezone(UTC)
+    except OverflowError as error:
+        raise ValueError("the time is out of range") from error
+    return moment
 
 
 Address = Annotated[str, AfterValidator(lambda text: text.strip().lower()), ADDRESS]
