@@ -9,6 +9,7 @@ from ..evidence.errors import UserError
 from .check import check
 from .common import EXIT_INTERRUPTED, EXIT_USAGE, configure_diagnostics
 from .demo import demo
+from .mcp import mcp
 from .pin import pin
 from .run import run
 from .saved import report, verify
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in (demo, check, run, verify, report, pin, schema):
+for _command in (demo, check, run, verify, report, pin, schema, mcp):
     app.command()(_command)
 
 

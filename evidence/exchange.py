@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, runtime_checkable
 
 from .calls import Action, Message, Seen
 from .changes import Change
@@ -40,6 +40,15 @@ class Dialect(Protocol[Reply]):
         ...
 
     def describe(self, reply: Reply) -> tuple[Seen, Message]: ...
+
+
+@runtime_checkable
+class Multiplexed(Protocol):
+    """A dialect whose clients can give up on a call without closing its connection."""
+
+    def abandons(self, earlier: object, waited: float) -> bool:
+        """Whether this request shows that of a call in the dialect `earlier`, open `waited` seconds."""
+        ...
 
 
 class Exchange(Protocol[Reply]):

@@ -13,7 +13,7 @@ from typing import Any, Generic, Literal
 from ..evidence.calls import InjectedFault, Message, ReadBack, Seen
 from ..evidence.catalog import Catalog, system_of
 from ..evidence.changes import Change
-from ..evidence.exchange import Exchange, Outcome, Reply
+from ..evidence.exchange import Exchange, Multiplexed, Outcome, Reply
 from ..scenarios.faults import Fault
 from .recorder import Recorder
 from .triggers import Triggers
@@ -57,17 +57,24 @@ class Executor:
         self._late: dict[int, _LateWrite] = {}
         self._expired_tokens: dict[str, InjectedFault] = {}
         self._unanswered: dict[int, Sequence[Change]] = {}
+        self._multiplexed: dict[asyncio.Task[Any], tuple[Multiplexed, float]] = {}
         self._running: dict[asyncio.Task[Any], asyncio.Event] = {}
 
     async def handle(
         self, exchange: Exchange[Reply], request: Message, host: str, gone: asyncio.Event
     ) -> Delivery[Reply]:
         """`gone` is set by the adapter when the client stops waiting for this answer."""
+        dialect = exchange.dialect
+        if isinstance(dialect, Multiplexed):
+            await self._end_abandoned(dialect)
         actions = exchange.planned.actions
         call = self.recorder.begin(request, host=host, face=exchange.dialect.face, actions=actions)
         task = asyncio.create_task(self._handle(call, exchange, gone))
         self._running[task] = gone
         task.add_done_callback(self._running.pop)
+        if isinstance(dialect, Multiplexed):
+            self._multiplexed[task] = (dialect, self.recorder.clock.elapsed())
+            task.add_done_callback(self._multiplexed.pop)
         return await asyncio.shield(task)
 
     async def settle(self) -> None:
@@ -78,6 +85,13 @@ class Executor:
             await asyncio.wait(list(self._running))
         for late in list(self._late.values()):
             await self._land(late)
+
+    async def _end_abandoned(self, dialect: Multiplexed) -> None:
+        """They must end before the next call begins, or it could neither offend nor resolve."""
+        for task, (earlier, began) in list(self._multiplexed.items()):
+            if not task.done() and dialect.abandons(earlier, self.recorder.clock.elapsed() - began):
+                self._running[task].set()
+                await asyncio.wait([task])
 
     async def _handle(self, call: int, exchange: Exchange[Reply], gone: asyncio.Event) -> Delivery[Reply]:
         waiting = [late for late in self._late.values() if late.timer is None]

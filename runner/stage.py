@@ -11,8 +11,11 @@ from ..evidence.trial import AgentRun, Evidence, Problem
 from ..proxy.clock import Clock
 from ..proxy.executor import Executor
 from ..proxy.interception import Interception
+from ..proxy.mcp.relay import SOCKET_VARIABLE
+from ..proxy.mcp.stdio import StdioServer
 from ..proxy.recorder import Recorder
 from ..sandbox.files import FileSettings, files
+from ..sandbox.mcp import MCP_URL, McpTarget
 from ..targets.files import COLLECTION, WatchedDirectory, occupy, plant
 from .agent import fill
 from .options import LIVE_MODEL, Options
@@ -40,9 +43,10 @@ class Stage:
         """Whoever owns the agent's processes replaces this."""
         self.recorder = Recorder(Clock(scenario.now, options.time_scale))
         self.sandbox = prepared.blueprint.open(self.recorder.clock.now)
+        mcp = McpTarget(self.sandbox)
         self.interception = Interception(
             Executor(scenario.faults, self._world.catalog, self.recorder, lambda: self.crash(), options.hold),
-            targets=[self.sandbox],
+            targets=[self.sandbox, mcp],
             allow_hosts=(*scenario.allow_hosts, *options.allow_hosts),
             ignore_hosts=(*scenario.ignore_hosts, *options.ignore_hosts),
         )
@@ -52,6 +56,9 @@ class Stage:
             "AFTERWRITE_TRIAL": str(number),
             "AFTERWRITE_WORKDIR": str(self.workdir),
         }
+        self._stdio = StdioServer(self.interception.executor, mcp, MCP_URL, scratch)
+        self.placeholders["mcp_config"] = self.variables["AFTERWRITE_MCP_CONFIG"] = str(self._stdio.config)
+        self.variables[SOCKET_VARIABLE] = str(self._stdio.socket)
         # A task that no variable can hold must not keep an agent from starting that reads standard input.
         if "\0" not in scenario.task and len(scenario.task.encode(errors="replace")) < _LONGEST_VARIABLE:
             self.variables["AFTERWRITE_TASK"] = scenario.task
@@ -65,6 +72,7 @@ class Stage:
 
     async def begin(self) -> None:
         """Call just before the agent starts. Raises UserError if a file is in the way of a document."""
+        await self._stdio.start()
         if self._files is None or self.directory is None:
             return
         plant(self.directory, self._world.records[COLLECTION], self._planted)
@@ -77,6 +85,7 @@ class Stage:
 
     async def settle(self) -> None:
         """Call once the agent has ended: open calls finish, and late writes land."""
+        await self._stdio.close()
         await self.interception.executor.settle()
         if self._options.time_scale != 1:
             self._refuse_live_model()
@@ -87,6 +96,7 @@ class Stage:
 
     async def close(self) -> None:
         with self._planted:
+            await self._stdio.close()
             await self.interception.executor.settle()  # after an interruption, so that no task is left
             self.sandbox.close()
 

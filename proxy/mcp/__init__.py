@@ -1,0 +1,1 @@
+"""MCP over stdio: a relay that the agent starts, and the trial's end of it."""
