@@ -17,6 +17,8 @@ class FieldInfo(Frozen):
     """The parts of an object; empty when any key may occur."""
     bookkeeping: bool = False
     """The system maintains it, so a difference here is no change."""
+    compact: bool = False
+    """It is held in capitals without spaces, as an IBAN is, and matchers are read that way too."""
     step: bool = False
     """Changing it is a business step of its own, even on a record that the trial created."""
 

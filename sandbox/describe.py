@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from ..evidence.catalog import CollectionInfo, FieldInfo, FieldKind
-from .records import ADDRESS, BOOKKEEPING, STAMP, STEP, Marker, Record
+from .records import ADDRESS, BOOKKEEPING, COMPACT, STAMP, STEP, Marker, Record
 
 _LISTS = (list, tuple, set, frozenset)
 _KINDS: tuple[tuple[tuple[type, ...], FieldKind], ...] = (
@@ -77,6 +77,7 @@ def _describe(parts: list[object], description: str) -> FieldInfo:
         choices=tuple(part for part in parts if isinstance(part, str)),
         fields=describe_fields(models[0]) if len(models) == 1 else {},
         bookkeeping=BOOKKEEPING in parts or STAMP in parts,
+        compact=COMPACT in parts,
         step=STEP in parts,
     )
 

@@ -21,6 +21,8 @@ STAMP = Marker("stamp")
 """Bookkeeping that moves with any write, such as `updated` or an etag. Seeing it move proves nothing."""
 STEP = Marker("step")
 """Changing the field is a business step of its own: a status transition, a confirmation."""
+COMPACT = Marker("compact")
+"""Held in capitals without spaces, as an IBAN is. A scenario may write it either way."""
 ADDRESS = Marker("address")
 
 

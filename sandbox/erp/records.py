@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 
 from ...evidence.catalog import Parent
-from ..records import BOOKKEEPING, STAMP, STEP, Address, Instant, Record, Value
+from ..records import BOOKKEEPING, COMPACT, STAMP, STEP, Address, Instant, Record, Value
 from .amounts import Price, Quantity, Total, cents
 
 
@@ -17,7 +17,7 @@ def compact_iban(text: str) -> str:
 
 Id = Annotated[int, Field(ge=1, lt=2**31)]
 Name = Annotated[str, StringConstraints(pattern=r"\S")]
-Iban = Annotated[str, AfterValidator(compact_iban)]
+Iban = Annotated[str, AfterValidator(compact_iban), COMPACT]
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
 OrderState = Literal["draft", "sent", "to_approve", "confirmed", "cancelled"]
 BillState = Literal["draft", "posted", "cancelled"]
