@@ -126,6 +126,8 @@ class Addon:
         delivery = await self._interception.executor.handle(
             exchange, request_message(request), route.host, gone
         )
+        if delivery.how != "send":
+            await self._layer.quiet()
         self._deliver(flow, request, delivery)
 
     def _deliver(self, flow: http.HTTPFlow, request: Request, delivery: Delivery[Response]) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from mitmproxy import http
@@ -20,8 +21,11 @@ from mitmproxy.proxy.layers.http._events import (
     ResponseProtocolError,
 )
 
+from .line import PATIENCE
+
 MAX_BODY_BYTES = 64 * 2**20
 
+_SETTINGS_ACKNOWLEDGED = b"\x00\x00\x00\x04\x01\x00\x00\x00\x00"
 _BAD_REQUEST = b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
 
 
@@ -43,13 +47,24 @@ class WatchedHttp(protocol.HttpLayer):
     def __init__(self, context: Context, mode: protocol.HTTPMode, hang_up: Callable[[], None]) -> None:
         super().__init__(context, mode)
         self._hang_up = hang_up
+        self._greeted = asyncio.Event()
         self._open: dict[int, Progress] = {}
 
     def progress(self, flow: http.HTTPFlow) -> Progress:
         return next(each for each in self._open.values() if each.request is flow.request)
 
+    async def quiet(self) -> None:
+        """Wait until an HTTP/2 client has finished its greeting, which may trail its first request.
+
+        Hanging up on a client that is still writing would make its error a matter of chance.
+        """
+        if self.context.client.alpn == b"h2":
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._greeted.wait(), PATIENCE)
+
     def abandon(self) -> None:
         """The connection is ending, so nobody waits for any answer on it."""
+        self._greeted.set()
         for progress in self._open.values():
             progress.gone.set()
 
@@ -64,6 +79,8 @@ class WatchedHttp(protocol.HttpLayer):
             for each in passed:
                 yield from super().event_to_child(child, each)
             return
+        if isinstance(event, events.DataReceived) and _SETTINGS_ACKNOWLEDGED in event.data:
+            self._greeted.set()
         for command in super().event_to_child(child, event):
             if isinstance(command, commands.SendData) and _is_own_error_page(command.data):
                 command.data = _BAD_REQUEST
