@@ -94,7 +94,7 @@ class Switchboard:
         try:
             with suppress(OSError):  # macOS refuses once the client has left
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            reader, writer = await asyncio.open_connection(sock=client)
+            reader, writer = await _as_server(client)
             try:
                 await handler(reader, writer)
             finally:
@@ -103,6 +103,15 @@ class Switchboard:
             pass
         except Exception as error:
             self._recorder.crashed(error)
+
+
+async def _as_server(client: socket.socket) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """Not `open_connection`, after which `start_tls` would take the client's part in the handshake."""
+    reader = asyncio.StreamReader()
+    writers: list[asyncio.StreamWriter] = []
+    protocol = asyncio.StreamReaderProtocol(reader, lambda _, writer: writers.append(writer))
+    await asyncio.get_running_loop().connect_accepted_socket(lambda: protocol, client)
+    return reader, writers.pop()
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
