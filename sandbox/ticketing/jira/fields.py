@@ -79,8 +79,15 @@ def all_fields(api: Api) -> dict[str, Json]:
     }
     abilities = dict.fromkeys(("orderable", "navigable", "searchable"), True)
     return {
-        id: {"id": id, "key": id, "name": name, "custom": id not in SYSTEM_FIELDS, **abilities}
-        | {"clauseNames": clauses, "schema": schema}
+        id: {
+            "id": id,
+            "key": id,
+            "name": name,
+            "custom": id not in SYSTEM_FIELDS,
+            "clauseNames": clauses,
+            "schema": schema,
+            **abilities,
+        }
         for id, (name, clauses, schema) in described.items()
     }
 

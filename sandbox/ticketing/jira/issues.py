@@ -214,7 +214,7 @@ def _add_parts(api: Api, ticket: Ticket, asked: Edit) -> None:
         apply_comment_verb(api, ticket.key, verb, as_object(comment, "comment"))
     this: Row = {"key": ticket.key}
     for link in asked.links:
-        add_link(api, {"inwardIssue": this, "outwardIssue": this} | as_object(link, "issuelinks"))
+        add_link(api, {"inwardIssue": this, "outwardIssue": this, **as_object(link, "issuelinks")})
 
 
 def _destination(project: Project, body: Row) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput
 
 from ....errors import Invalid
 
@@ -22,7 +22,7 @@ def parse(jql: str) -> Tree[Token]:
     try:
         tree = _parser().parse(jql)  # pyright: ignore[reportUnknownMemberType]
     except UnexpectedInput as error:
-        raise bad_query(f"{_complaint(error)} (line {error.line}, character {error.column})") from error
+        raise bad_query(f"{_complaint(error, jql)} (line {error.line}, character {error.column})") from error
     level = [tree]
     for _ in range(MAX_NESTING):
         level = [child for node in level for child in node.children if isinstance(child, Tree)]
@@ -57,14 +57,13 @@ def _unescape(escape: re.Match[str]) -> str:
     return _ESCAPES[escape[1]]
 
 
-def _complaint(error: UnexpectedInput) -> str:
+def _complaint(error: UnexpectedInput, jql: str) -> str:
+    rest = jql[error.pos_in_stream or 0 :]
     if isinstance(error, UnexpectedCharacters):
-        if error.char in "\"'":
+        if rest[0] in "\"'":
             return "A quoted string has not been completed."
-        return f"The character '{error.char}' is a reserved JQL character. You must enclose it in a string."
-    if isinstance(error, UnexpectedToken) and error.token.type != "$END":
-        return f"Did not expect '{error.token}' here. A reserved word must be enclosed in quotes."
-    return "The query ends too early."
+        return f"The character '{rest[0]}' is a reserved JQL character. You must enclose it in a string."
+    return f"It is incomplete or wrong near '{rest[:30]}'. A reserved word must be enclosed in quotes."
 
 
 @cache
