@@ -69,6 +69,19 @@ def threshold_name(threshold: Threshold, t: Language) -> str:
     return threshold.name
 
 
+def threshold_meaning(threshold: Threshold, t: Language) -> str:
+    k = threshold.k
+    if threshold.measure == "critical":
+        return t("the lowest pass rate among them", "niedrigste Bestehensquote darunter")
+    if threshold.measure == "success_k":
+        if k == 1:
+            return t("a trial completes the task", "ein Durchlauf erledigt die Aufgabe")
+        return t(f"{k} trials in a row complete the task", f"{k} Durchläufe in Folge erledigen die Aufgabe")
+    if k == 1:
+        return t("a trial passes", "ein Durchlauf besteht")
+    return t(f"{k} trials in a row pass", f"{k} Durchläufe in Folge bestehen")
+
+
 def differences(comparison: Comparison, t: Language) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each kind of difference from the baseline that occurs, with its heading."""
     kinds = {

@@ -2,6 +2,8 @@
 
 import json
 
+from pydantic import JsonValue
+
 from ..evidence.calls import Call
 from ..evidence.catalog import Catalog
 from ..evidence.changes import Change
@@ -96,10 +98,20 @@ def change_name(change: Change, catalog: Catalog, t: Language) -> str:
     return " ".join(filter(None, [kind[:1].upper() + kind[1:], record, ", ".join(titles), outcome]))
 
 
-def field_value(value: object) -> str:
-    if value is None:
-        return ""
-    return clip(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str), 1000)
+def field_value(value: JsonValue) -> str:
+    """A list has one item a line, and an object leaves out its empty parts."""
+    return clip("\n".join(map(_inline, value if isinstance(value, list) else [value])), 1000)
+
+
+def _inline(value: JsonValue) -> str:
+    if isinstance(value, dict):
+        nested = {name: item for name, item in value.items() if item not in (None, "", [], {})}
+        return ", ".join(f"{name}: {_part(item)}" for name, item in nested.items())
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _part(value: JsonValue) -> str:
+    return f"({_inline(value)})" if isinstance(value, dict) else _inline(value)
 
 
 def without_change(call: Call) -> Text:

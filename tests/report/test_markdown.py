@@ -1,0 +1,52 @@
+import re
+
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from afterwrite.evidence.run import Blocker, Threshold
+from afterwrite.report.markdown import render_markdown
+from afterwrite.verifier.baseline import as_baseline
+from tests.support import runs
+from tests.support.runs import Run
+
+PIECES = [*'`\\|*_[]()<>!#@&~$: \n"-', "a", "1", "www.", "x.example", "GH-1", "https://", "<img>", "deadbeef"]
+
+
+async def test_it_gives_the_decision_the_reasons_and_the_gaps():
+    good, bad = await runs.careful(), await runs.careless()
+    run = Run(
+        {"a": [good, bad]},
+        claim_source=None,
+        thresholds=[Threshold(measure="pass_k", minimum=0.9)],
+        baseline=as_baseline(Run({"a": [good, good]}).result, "then"),
+    )
+    text = render_markdown(run.result)
+    assert text.startswith("## ❌ Release gate failed\n\nTrials passed: 1 of 2.")
+    assert "| pass^1 | 90% | 50% | **no** |" in text
+    assert "- Newly failing: `a`" in text
+    assert "claim was not checked" in text
+    assert "Abnahmetest nicht bestanden" in render_markdown(run.result, "de")
+
+
+async def test_it_stays_short():
+    bad = await runs.careless()
+    text = render_markdown(Run({f"scenario-{number}": [bad] for number in range(200)}).result)
+    assert len(text) < 6000
+    assert "… and 390 more." in text
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+@example("@team see #12 ![x](https://x.example) <b>now</b> `a` \\` GH-1 www.x.example :tada:")
+def test_foreign_text_stays_text(text):
+    result = Run({"a": []}, trials=1, name=text, labels={text: text}).result
+    blocker = Blocker(check="effects", message=f"Said {text}", message_de="")
+    blocks = MarkdownIt("commonmark").parse(
+        render_markdown(result.model_copy(update={"blockers": [blocker]}))
+    )
+    tokens = [token for block in blocks for token in block.children or ()]
+    assert {block.tag for block in blocks} <= {"h2", "p", "ul", "li", ""}
+    assert {token.type for token in tokens} <= {"text", "code_inline", "strong_open", "strong_close"}
+    plain = " ".join(token.content for token in tokens if token.type == "text")
+    assert not re.search(r"[@#<>$~`]|\w\.[a-z]|GH-1|deadbeef|:\w+:", plain)
