@@ -14,7 +14,9 @@ from ..proxy.interception import Interception
 from ..proxy.mcp.relay import SOCKET_VARIABLE
 from ..proxy.mcp.stdio import StdioServer
 from ..proxy.recorder import Recorder
+from ..proxy.smtp import SmtpServer
 from ..sandbox.files import FileSettings, files
+from ..sandbox.mail.smtp import MailServer
 from ..sandbox.mcp import MCP_URL, McpTarget
 from ..targets.files import COLLECTION, WatchedDirectory, occupy, plant
 from .agent import fill
@@ -44,11 +46,15 @@ class Stage:
         self.recorder = Recorder(Clock(scenario.now, options.time_scale))
         self.sandbox = prepared.blueprint.open(self.recorder.clock.now)
         mcp = McpTarget(self.sandbox)
+        executor = Executor(
+            scenario.faults, self._world.catalog, self.recorder, lambda: self.crash(), options.hold
+        )
         self.interception = Interception(
-            Executor(scenario.faults, self._world.catalog, self.recorder, lambda: self.crash(), options.hold),
+            executor,
             targets=[self.sandbox, mcp],
             allow_hosts=(*scenario.allow_hosts, *options.allow_hosts),
             ignore_hosts=(*scenario.ignore_hosts, *options.ignore_hosts),
+            claim_stream=SmtpServer(executor, MailServer(self.sandbox)).claim,
         )
         self.placeholders = {"task": scenario.task, "workdir": str(self.workdir), "trial": str(number)}
         self.variables = {
@@ -112,6 +118,7 @@ class Stage:
             changes=tuple(self.recorder.changes),
             problems=tuple(self.recorder.problems),
             world=self._world,
+            credentials=frozenset(self.sandbox.credentials),
         )
 
     def _refuse_live_model(self) -> None:

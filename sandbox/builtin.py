@@ -8,11 +8,12 @@ from .files import files
 from .google.oauth import GOOGLE_OAUTH
 from .mail.gmail.api import GMAIL
 from .mail.operations import MAIL
+from .mail.smtp import SMTP
 from .sandbox import Registry
 from .ticketing import TICKETING
 from .ticketing.jira import JIRA
 
 BUILTIN = Registry(
     systems=[TICKETING, MAIL, erp, files, calendar],
-    faces=[JIRA, GMAIL, GOOGLE_CALENDAR, GOOGLE_OAUTH, odoo],
+    faces=[JIRA, GMAIL, GOOGLE_CALENDAR, GOOGLE_OAUTH, SMTP, odoo],
 )

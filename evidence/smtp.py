@@ -1,0 +1,25 @@
+"""SMTP as plain values, so that the proxy and the mail system need not know each other."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from .exchange import Exchange
+
+
+@dataclass(frozen=True)
+class Envelope:
+    sender: str
+    recipients: tuple[str, ...]
+    data: bytes
+    token: str | None = None
+    """The access token that the client logged in with, if any."""
+
+
+class SmtpTarget(Protocol):
+    def serves(self, host: str) -> bool: ...
+
+    def accepts(self, recipient: str) -> bool: ...
+
+    def prepare(self, envelope: Envelope) -> Exchange[str]:
+        """The reply is the line that answers the end of the mail's data."""
+        ...
