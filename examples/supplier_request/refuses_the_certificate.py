@@ -1,20 +1,19 @@
-"""Trusts only a list of authorities of its own, so it refuses afterwrite's certificate and is never tested."""
+"""Trusts only its company's certificate authority, so it refuses afterwrite's."""
 
 from pathlib import Path
 
-import certifi
 from jira import JIRA
 from office import SITE, TIMEOUT
 from requests.adapters import HTTPAdapter
 
-PUBLIC_AUTHORITIES = Path(certifi.__file__).with_name("cacert.pem")
+AUTHORITY = Path(__file__).with_name("company-ca.crt")
 
 
 class Pinned(HTTPAdapter):
     """Ignores the environment's certificate settings."""
 
     def send(self, request, **options):
-        return super().send(request, **options | {"verify": str(PUBLIC_AUTHORITIES)})
+        return super().send(request, **options | {"verify": str(AUTHORITY)})
 
 
 jira = JIRA(
