@@ -1,8 +1,10 @@
 """Keeps credentials out of everything that is saved."""
 
+import base64
 import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, cast
 
@@ -26,6 +28,12 @@ _PATTERNS = (
     re.compile(rf"((?:{_NAME}|[?&]key)=)[^&\s\"']+", re.IGNORECASE),
     re.compile(r"()\b(?:sk-|ya29\.|ATATT|xox[bp]-|gh[pos]_|AIza|eyJ[\w-]{8,200}\.eyJ)[\w.=-]{16,}"),
     _URL_PASSWORD,
+    # Odoo's RPC formats pass the key without a name, after the database and the user.
+    re.compile(
+        r"(<methodName>(?:execute(?:_kw)?|login|authenticate)</methodName>\s*<params>"
+        r"(?:\s*<param>(?:[^<]|<(?!/param>)){0,500}</param>){2}\s*<param>\s*<value>(?:\s*<string>)?)[^<]+"
+    ),
+    re.compile(r"""("args"\s*:\s*\[\s*"[^"]{0,200}"\s*,\s*(?:\d+|"[^"]{0,200}")\s*,\s*")(?:[^"\\]|\\.)+"""),
 )
 
 
@@ -33,15 +41,26 @@ def secrets_in(command: Sequence[str], environment: Mapping[str, str]) -> set[st
     """The values of variables and options whose names say that they are credentials."""
     named = [*environment.items(), *(word.partition("=")[::2] for word in command)]
     named += [(flag, value) for flag, value in pairwise(command) if flag.startswith("-")]
-    found = {value for name, value in named if _SECRET_NAME.search(name) and not value.startswith(("/", "-"))}
+    found = {value for name, value in named if _SECRET_NAME.search(name) and value[:1] not in ("", "/", "-")}
     return found | {match[2] for _, value in named for match in _URL_PASSWORD.finditer(value)}
+
+
+def secrets_in_headers(headers: Mapping[str, str]) -> set[str]:
+    found = {value.rpartition(" ")[2] for name, value in headers.items() if _SECRET_NAME.search(name)}
+    scheme, _, encoded = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            found.add(base64.b64decode(encoded).decode().partition(":")[2])
+    return found - {""}
 
 
 class Redactor:
     """`public` is text that is saved anyway, the scenario's. A value found there is judged, so it stays."""
 
     def __init__(self, secrets: Iterable[str], public: str = "") -> None:
-        known = {each for each in secrets if len(each) >= SHORTEST_SECRET and each not in public}
+        private = {each for each in secrets if each and each not in public}
+        known = {each for each in private if len(each) >= SHORTEST_SECRET}
+        self._short = private - known
         longest_first = sorted(known, key=len, reverse=True)
         self._known = re.compile("|".join(map(re.escape, longest_first))) if known else None
 
@@ -72,6 +91,7 @@ class Redactor:
                 "calls": tuple(map(self._call, evidence.calls)),
                 "changes": tuple(changes),
                 "problems": tuple(problems),
+                "credentials": frozenset[str](),
             }
         )
 
@@ -87,7 +107,10 @@ class Redactor:
 
     def _message(self, message: Message) -> Message:
         headers = {name: self.text(value) for name, value in message.headers.items()}
-        return Message(line=self.text(message.line), headers=headers, body=self.text(message.body))
+        body = self.text(message.body)
+        for secret in self._short:  # only where it is a whole JSON or XML value
+            body = body.replace(f'"{secret}"', f'"{REDACTED}"').replace(f">{secret}<", f">{REDACTED}<")
+        return Message(line=self.text(message.line), headers=headers, body=body)
 
     def _data(self, value: Any) -> Any:
         """For values that are judged: only known secrets go, and different ones stay different."""

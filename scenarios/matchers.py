@@ -116,6 +116,8 @@ def _contains(wanted: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
         return any(matches(wanted, item, field) for item in value)
     if isinstance(value, dict):
         return matches(wanted, value, field) if isinstance(wanted, dict) else _text(wanted) in value
+    if field.compact:
+        return value is not None and _compact(wanted) in _compact(value)
     return value is not None and fold(_text(wanted)) in fold(_text(value))
 
 
@@ -156,6 +158,8 @@ def _equal(expected: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
         return value is None and expected == ""
     if isinstance(value, bool):
         return as_boolean(expected) == value
+    if field.compact:
+        return _compact(expected) == _compact(value)
     if field.kind == "address" or field.choices or (field.step and field.kind == "text"):
         return _text(expected).strip().casefold() == _text(value).casefold()
     if field.kind != "text":
@@ -165,6 +169,10 @@ def _equal(expected: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
         if numeric and (number := as_number(value)) is not None:
             return as_number(expected) == number
     return _text(expected) == _text(value)
+
+
+def _compact(value: JsonValue) -> str:
+    return "".join(_text(value).split()).upper()
 
 
 def _text(value: JsonValue) -> str:
