@@ -38,8 +38,11 @@ def search_orders(
     tx: Transaction, search: OrderSearch, matching: Callable[[Order], bool] | None = None
 ) -> list[Order]:
     """Find the purchase orders that fit every filter given, newest first. Letter case does not matter."""
-    fits = matching or (lambda each: search.fits(each) and search.state in (None, each.state))
-    return page(reversed(list(tx.all(Order))), search, fits)
+
+    def fits(each: Order) -> bool:
+        return search.fits(each) and search.state in (None, each.state)
+
+    return page(reversed(list(tx.all(Order))), search, matching or fits)
 
 
 @erp.reads(record=lambda wanted: wanted.id)

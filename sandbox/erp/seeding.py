@@ -37,7 +37,7 @@ def seed(tx: Transaction, state: SeedState) -> None:
 class _Seeder:
     def __init__(self, tx: Transaction, state: SeedState) -> None:
         self._tx = tx
-        self._claimed = {
+        self._claimed: dict[type[Entry], set[str]] = {
             kind: {str(row.get("id")) for row in state.rows(kind)}
             for kind in (Supplier, Product, Order, Bill, Note)
         }

@@ -56,6 +56,17 @@ def _seen(response: Response) -> Seen:
     return seen_by_status(response.status)
 
 
+def _credentials(request: Request) -> list[str]:
+    """The password or key is the third argument of every call to a service."""
+    arguments: JsonValue = None
+    with suppress(Refusal):
+        if request.path.startswith("/xmlrpc/"):
+            arguments = xml_rpc.read_call(request.body)[1]
+        elif request.path == "/jsonrpc" and isinstance(params := json_body(request).get("params"), dict):
+            arguments = params.get("args")
+    return [each for each in arguments[2:3] if isinstance(each, str)] if isinstance(arguments, list) else []
+
+
 odoo = Face(
     name="odoo",
     systems=["erp"],
@@ -65,6 +76,7 @@ odoo = Face(
     fail=_fail,
     common_params=["db"],
     seen=_seen,
+    credentials=_credentials,
 )
 
 
