@@ -9,11 +9,13 @@ from .google.oauth import GOOGLE_OAUTH
 from .mail.gmail.api import GMAIL
 from .mail.operations import MAIL
 from .mail.smtp import SMTP
+from .microsoft.graph import GRAPH
+from .microsoft.login import MICROSOFT_LOGIN
 from .sandbox import Registry
 from .ticketing import TICKETING
 from .ticketing.jira import JIRA
 
 BUILTIN = Registry(
     systems=[TICKETING, MAIL, erp, files, calendar],
-    faces=[JIRA, GMAIL, GOOGLE_CALENDAR, GOOGLE_OAUTH, SMTP, odoo],
+    faces=[JIRA, GMAIL, GOOGLE_CALENDAR, GRAPH, MICROSOFT_LOGIN, GOOGLE_OAUTH, SMTP, odoo],
 )

@@ -1,0 +1,1 @@
+"""The calendar routes of Microsoft Graph."""

@@ -1,0 +1,1 @@
+"""The mail routes of Microsoft Graph."""

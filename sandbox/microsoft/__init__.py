@@ -1,0 +1,1 @@
+"""What Microsoft 365 shares: the one Graph face, OData, and logins. Each system adds its own routes."""
