@@ -89,8 +89,11 @@ class Executor:
     async def _end_abandoned(self, dialect: Multiplexed) -> None:
         """They must end before the next call begins, or it could neither offend nor resolve."""
         for task, (earlier, began) in list(self._multiplexed.items()):
-            if not task.done() and dialect.abandons(earlier, self.recorder.clock.elapsed() - began):
-                self._running[task].set()
+            if task.done():
+                continue
+            gone = self._running[task]
+            if gone.is_set() or dialect.abandons(earlier, self.recorder.clock.elapsed() - began):
+                gone.set()
                 await asyncio.wait([task])
 
     async def _handle(self, call: int, exchange: Exchange[Reply], gone: asyncio.Event) -> Delivery[Reply]:
