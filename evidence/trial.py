@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from .base import Frozen, Row
 from .calls import Call
 from .catalog import Catalog
@@ -64,3 +66,5 @@ class Evidence(Frozen):
     changes: tuple[Change, ...] = ()
     problems: tuple[Problem, ...] = ()
     world: World
+    credentials: frozenset[str] = Field(default=frozenset(), exclude=True, repr=False)
+    """What the agent logged in with, so that it can be redacted. Never saved."""

@@ -129,7 +129,7 @@ def _overview(scenarios: Sequence[ScenarioResult]) -> Table:
         table.add_row(
             Text(scenario.id + " (critical)" * scenario.critical),
             Text(", ").join(verdicts) or "not run",
-            *(f"{sum(each)}/{len(each)}" if len(each) > 1 else _yes(each[0]) for each in judgements),
+            *(f"{sum(each)}/{len(each)}" if len(each) > 1 else _yes(all(each)) for each in judgements),
         )
     return table
 

@@ -12,7 +12,7 @@ from ..evidence.files import parse, read_json, write_json
 from ..evidence.redaction import Redactor
 from ..evidence.run import PLAN_FILE, RESULTS_FILE, Plan, PlannedScenario, RunResult, TrialResult
 from ..evidence.storage import SCENARIO_FILE, is_trial, load_trial, save_trial
-from ..evidence.trial import Evidence
+from ..evidence.trial import Evidence, World
 from ..scenarios.model import Scenario
 from ..verifier.gate import counts_as_passed, decide
 from ..verifier.verdict import verify
@@ -28,7 +28,7 @@ class RunDirectory:
         self.path = path
         self.plan = plan
         self._planned = {each.id: each for each in plan.scenarios}
-        self._first_trials: dict[str, Path] = {}
+        self._first_trials: dict[str, tuple[World, Path]] = {}
         self._saved_scenarios: dict[str, tuple[Row, str]] = {}
         self._loaded: tuple[Row, Scenario] | None = None
 
@@ -65,10 +65,13 @@ class RunDirectory:
             data = scenario.model_dump(mode="json", exclude_defaults=True)
             self._saved_scenarios[scenario.id] = data, json.dumps(data, ensure_ascii=False)
         data, text = self._saved_scenarios[scenario.id]
-        evidence = Redactor(secrets, public=text).evidence(evidence)
+        evidence = Redactor({*secrets, *evidence.credentials}, public=text).evidence(evidence)
         directory = self.path / _place(scenario.id, evidence.trial)
-        save_trial(directory, data, evidence, self._first_trials.get(scenario.id))
-        self._first_trials.setdefault(scenario.id, directory)
+        # Watched files can give a trial an initial state of its own.
+        world, first = self._first_trials.setdefault(scenario.id, (evidence.world, directory))
+        save_trial(
+            directory, data, evidence, first if first != directory and world is evidence.world else None
+        )
         return self._judge(scenario, evidence)
 
     def load(self, trial: TrialResult) -> tuple[Scenario, Evidence]:

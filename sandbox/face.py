@@ -54,6 +54,8 @@ class Face:
     refreshable_tokens: bool = False
     seen: Callable[[Response], Seen] = lambda response: seen_by_status(response.status)
     """Differs from the status where a vendor reports errors inside a 200."""
+    credentials: Callable[[Request], Iterable[str]] = lambda request: ()
+    """Secrets in a request's body that no name gives away, so that they are kept out of the evidence."""
     routes: list[Route] = field(default_factory=list[Route])
 
     def route(

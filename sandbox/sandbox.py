@@ -9,6 +9,7 @@ from ..evidence.base import Row
 from ..evidence.catalog import Catalog
 from ..evidence.exchange import Dialect, Exchange, Reply
 from ..evidence.hosts import host_matches
+from ..evidence.redaction import secrets_in_headers
 from ..evidence.wire import Request, Response
 from .errors import PassThrough
 from .exchange import SandboxExchange
@@ -79,6 +80,8 @@ class Sandbox:
 
     def __init__(self, blueprint: Blueprint, now: Callable[[], datetime]) -> None:
         self.blueprint = blueprint
+        self.credentials: set[str] = set()
+        """What the agent has logged in with."""
         self._now = now
         self._journal = Journal(blueprint.store)
         self._counters = dict(blueprint.store.counters)
@@ -89,6 +92,7 @@ class Sandbox:
     async def prepare(self, request: Request) -> Exchange[Response] | None:
         faces = self._faces_at(request.host)
         face = next((face for face in faces if face.match(request)), faces[0])
+        self.credentials.update(secrets_in_headers(request.headers), face.credentials(request))
         try:
             return self.exchange(
                 HttpDialect(face, request),

@@ -1,0 +1,60 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from afterwrite import api
+from tests.support.cli import CURL_AGENT, write_scenario
+
+
+def test_run_and_verify(tmp_path):
+    scenario = write_scenario(tmp_path / "case.yaml")
+    result = api.run(scenario, command=["sh", CURL_AGENT, "create", "create"], trials=2, out=tmp_path / "run")
+    assert [trial.verdict for trial in result.scenarios[0].trials] == [api.Verdict.FAIL] * 2
+    assert api.verify(tmp_path / "run") == result
+    assert (tmp_path / "run/report.html").is_file()
+
+
+def test_a_command_given_as_a_string_is_refused(tmp_path):
+    with pytest.raises(api.UserError, match="list of strings"):
+        api.run(write_scenario(tmp_path / "case.yaml"), command="python agent.py")
+
+
+def run_pytest(directory):
+    words = [sys.executable, "-m", "pytest", "-q", "-rA", "-p", "no:cacheprovider"]
+    return subprocess.run(words, cwd=directory, capture_output=True, text=True).stdout
+
+
+def test_pytest_collects_a_suite(tmp_path):
+    for name, task in {"careful": "search", "careless": "create", "sloppy": "true"}.items():
+        write_scenario(tmp_path / f"scenarios/{name}.yaml", task=task)
+    suite = {
+        "scenarios": ["scenarios"],
+        "agent": {"command": ["sh", CURL_AGENT, "create", "{task}"]},
+        "trials": 1,
+        "thresholds": {"pass_k": {1: 0.3}},
+    }
+    (tmp_path / "release.suite.yaml").write_text(json.dumps(suite))
+    output = run_pytest(tmp_path)
+    for outcome, name in [
+        ("PASSED", "careful"),
+        ("FAILED", "careless"),
+        ("XFAIL", "sloppy"),
+        ("FAILED", "release gate"),
+    ]:
+        assert f"{outcome} release.suite.yaml::{name}" in output
+    assert "repeated_effect" in output
+    (run,) = (tmp_path / "runs").iterdir()
+    assert json.loads((run / "results.json").read_text())["complete"]
+
+
+def test_the_plugin_loads_nothing_while_unused(tmp_path):
+    (tmp_path / "other.yaml").write_text("a: 1")
+    (tmp_path / "test_modules.py").write_text(
+        "import sys\n"
+        "def test_modules():\n"
+        "    ours = sorted(name for name in sys.modules if name.startswith('afterwrite.'))\n"
+        "    assert ours == ['afterwrite.api', 'afterwrite.api.pytest_plugin']\n"
+    )
+    assert "1 passed" in run_pytest(tmp_path)
