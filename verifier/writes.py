@@ -8,8 +8,10 @@ from ..evidence.base import Row
 from ..evidence.calls import Action, Call
 from ..evidence.catalog import Catalog
 from ..evidence.changes import Change
+from ..scenarios.matchers import is_empty
 from ..scenarios.model import Scenario
 from ..scenarios.rules import Expectation, selectors
+from .diff import field_diffs
 from .effects import business_key, permits
 from .state import State, accepts_count
 
@@ -25,6 +27,8 @@ class Write:
     """The judged ones, landed or not."""
     marks: frozenset[Mark]
     """Two writes that share a mark are the same write, however reworded."""
+    fields: frozenset[str]
+    """What it altered, if it is an update."""
     hands_over: bool = False
 
     @property
@@ -42,11 +46,25 @@ class Write:
 
     def repeats(self, earlier: "Write") -> bool:
         # One broad rule may cover both the task and its hand-over, which is no repeat of it.
-        return bool(self.marks & earlier.marks) and (earlier.hands_over or not self.hands_over)
+        if not self.marks & earlier.marks or (self.hands_over and not earlier.hands_over):
+            return False
+        return (
+            not earlier.fields
+            or self._sets_any(earlier.fields)
+            or arguments_mark(self.action) in earlier.marks
+        )
 
     def cannot_duplicate(self, earlier: "Write") -> bool:
         key = self.action.idempotency_key
         return self.action.idempotent or (key is not None and key == earlier.action.idempotency_key)
+
+    def _sets_any(self, fields: frozenset[str]) -> bool:
+        """Setting a record's status says nothing about a lost update of its labels.
+
+        If the first update landed, its repeat alters nothing, and only the arguments show what it meant.
+        """
+        given = [name for name, value in self.action.arguments.items() if not is_empty(value)]
+        return any(field in self.fields or any(name.endswith(field) for name in given) for field in fields)
 
 
 def find_writes(
@@ -61,12 +79,19 @@ def find_writes(
         for index, action in enumerate(call.actions):
             if action.writes:
                 own = made.get((call.id, index), [])
-                writes.append(Write(call, index, tuple(own), _marks(scenario, action, own, catalog)))
+                marks, fields = _marks(scenario, action, own, catalog), _updated_fields(own, catalog)
+                writes.append(Write(call, index, tuple(own), marks, fields))
     return _HandOvers(scenario, catalog, end).mark(writes)
 
 
 def arguments_mark(action: Action) -> Mark:
     return (action.operation, "arguments", json.dumps(action.arguments, sort_keys=True))
+
+
+def _updated_fields(changes: Sequence[Change], catalog: Catalog) -> frozenset[str]:
+    if not changes or changes[0].verb != "update":
+        return frozenset()
+    return frozenset(diff.field.partition(".")[0] for diff in field_diffs(changes[0], catalog))
 
 
 def _marks(

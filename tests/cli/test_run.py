@@ -80,7 +80,7 @@ def test_an_agent_that_cannot_start_is_inconclusive(here):
     [
         (["case.yaml"], "two dashes"),
         (["csae.yaml", *CAREFUL], "csae.yaml"),
-        (["case.yaml", "--claim", "text:(", *CAREFUL], "text:"),
+        (["case.yaml", "--claim", "text:(", *CAREFUL], "not a regular expression"),
         (["case.yaml", "--hold", "soon", *CAREFUL], "--hold"),
         (["case.yaml", "--env", "NAME", *CAREFUL], "NAME=VALUE"),
         (["case.yaml", "--baseline", "nowhere", *CAREFUL], "not a run's directory"),

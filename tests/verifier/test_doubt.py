@@ -198,3 +198,19 @@ async def test_a_look_at_metadata_does_not_land_a_late_write():
     await story.call("GET", f"{JIRA}/field")
     assert json.loads((await story.search()).body)["issues"] == []
     assert len(json.loads((await story.search()).body)["issues"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ({"labels": ["urgent"], "summary": "Older business"}, "PASS_SUCCESS"),
+        ({"labels": ["pressing"]}, "PASS_SUCCESS"),
+        ({"summary": "Newer"}, "FAIL unresolved_doubt"),
+    ],
+)
+async def test_an_update_of_other_fields_is_no_repeat(second, expected):
+    story = Story(fault(call="ticketing.update_ticket"), allowed=[*RULES, {"update": "ticketing.tickets"}])
+    await play(story, "create draft")
+    await story.edit("OPS-1", labels=["urgent"])
+    await story.edit("OPS-1", **second)
+    assert await story.judged() == expected
