@@ -133,7 +133,8 @@ def _composed(tx: Transaction, new: NewDraft, draft: Draft | None, record_id: st
     answered = _answered(tx, content.in_reply_to)
     if new.thread and not (tx.find(Message, thread=new.thread) or tx.find(Draft, thread=new.thread)):
         raise NotFound(f"No thread {new.thread} exists.", field="thread")
-    return content.content() | {
+    return {
+        **content.content(),
         "id": record_id,
         "thread": new.thread or (answered.thread if answered else draft.thread if draft else thread),
         "from": content.sender if is_address(content.sender) else own_address(tx),

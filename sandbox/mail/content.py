@@ -44,7 +44,6 @@ class File(Value):
 
     @property
     def media_type(self) -> str:
-        # The built-in table only: the machine's own would make answers differ between machines.
         suffix = "." + self.name.rpartition(".")[2].lower()
         return self.content_type or mimetypes.types_map.get(suffix, "application/octet-stream")
 

@@ -7,6 +7,7 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message as MimePart
 from email.utils import collapse_rfc2231_value
+from typing import cast
 
 from ..errors import Invalid
 from .addresses import split_addresses
@@ -60,8 +61,8 @@ def _header_fields(mail: MimePart) -> dict[str, object]:
 def _contents(part: MimePart, depth: int) -> _Found:
     if depth > _MAX_DEPTH:
         raise ValueError("nested too deeply")
-    kind, payload = part.get_content_type(), part.get_payload()
-    children = [each for each in payload if isinstance(each, MimePart)] if isinstance(payload, list) else []
+    kind = part.get_content_type()
+    children = cast("list[MimePart]", part.get_payload()) if part.is_multipart() else []
     if kind.startswith("multipart/") and children:
         return _merged([_contents(child, depth + 1) for child in children], kind == "multipart/alternative")
     decoded = part.get_payload(decode=True)

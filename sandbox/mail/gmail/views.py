@@ -26,12 +26,13 @@ def reference(message: Message) -> Row:
 def summary(tx: Transaction, message: Message) -> Row:
     """What a write answers with."""
     labels: list[JsonValue] = [*label_ids(tx, message)]
-    return reference(message) | ({"labelIds": labels} if labels else {})
+    return {**reference(message), "labelIds": labels} if labels else reference(message)
 
 
 def message_view(tx: Transaction, request: Request, message: Message) -> Row:
     form = (request.param("format") or "full").lower()
-    view = summary(tx, message) | {
+    view: Row = {
+        **summary(tx, message),
         "snippet": snippet(message),
         "sizeEstimate": size_estimate(message),
         "historyId": history_id([message]),
@@ -41,13 +42,13 @@ def message_view(tx: Transaction, request: Request, message: Message) -> Row:
         case "minimal":
             return view
         case "raw":
-            return view | {"raw": encoded(render_mail(message))}
+            return {**view, "raw": encoded(render_mail(message))}
         case "full":
-            return view | {"payload": _payload(mime_tree(message), "", message)}
+            return {**view, "payload": _payload(mime_tree(message), "", message)}
         case "metadata":
             root = mime_tree(message)
             headers = _headers(root, request.query.get("metadataHeaders", []))
-            return view | {"payload": {"mimeType": root.media_type, "headers": headers}}
+            return {**view, "payload": {"mimeType": root.media_type, "headers": headers}}
         case _:
             raise bad_parameter("format", form)
 
@@ -93,4 +94,4 @@ def _payload(part: Part, part_id: str, message: Message) -> Row:
     if part.parts:
         prefix = f"{part_id}." if part_id else ""
         view["parts"] = [_payload(each, f"{prefix}{index}", message) for index, each in enumerate(part.parts)]
-    return view | {"body": body}
+    return {**view, "body": body}
