@@ -1,5 +1,6 @@
 """Collects one trial's calls, changes and problems, and puts them in one order."""
 
+import traceback
 from collections.abc import Iterable
 from itertools import count
 from typing import Any
@@ -47,5 +48,6 @@ class Recorder:
 
     def crashed(self, error: BaseException, call: int | None = None) -> None:
         """Our own exception. Swallowing it could let a trial pass that never happened."""
-        _log.error("harness_error", exc_info=error)
+        # As text, because structlog's own rendering shows local variables, which may hold keys.
+        _log.error("harness_error", exception="".join(traceback.format_exception(error)))
         self.problem("harness_error", f"afterwrite itself failed: {type(error).__name__}: {error}", call)
