@@ -70,7 +70,7 @@ def seven_parts(scenario: Scenario, world: World, t: Language) -> list[Part]:
 
 def disturbance(kind: str | int, when: str | None, commit: str | None, t: Language) -> str:
     """Such as: No answer comes, after the system has carried out the call."""
-    symptom = _SYMPTOMS.get(str(kind), Text(f"The answer is error {kind}", f"Die Antwort ist Fehler {kind}"))
+    symptom = _SYMPTOMS.get(str(kind), Text(f"Error {kind} comes back", f"Fehler {kind} kommt zurück"))
     moment = None if kind in ("stale", "slow") else _MOMENTS.get(commit or when or "")
     return f"{t.of(symptom)}, {t.of(moment)}." if moment else f"{t.of(symptom)}."
 

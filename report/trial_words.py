@@ -91,8 +91,9 @@ def change_name(change: Change, catalog: Catalog, t: Language) -> str:
     collection = catalog.collections[change.collection]
     row = change.after or change.before or {}
     titles = [quote(row[name]) for name in collection.title if row.get(name) and row[name] != change.record]
-    # The id drawn for a record that was never created may later go to another one.
-    record = clip(change.record, 40) if change.landed or change.verb != "create" else ""
+    # Long ids are the vendor's internals, and one drawn for a dropped write may later go to another record.
+    exists, telling = change.landed or change.verb != "create", len(change.record) <= 12 or not titles
+    record = clip(change.record, 40) if exists and telling else ""
     kind = t.of(noun(collection))
     outcome = t.of((_DONE if change.landed else _UNDONE)[change.verb])
     return " ".join(filter(None, [kind[:1].upper() + kind[1:], record, ", ".join(titles), outcome]))

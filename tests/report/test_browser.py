@@ -65,3 +65,11 @@ async def test_print_shows_what_matters_without_a_click(page, show):
     ):
         assert phrase.encode() in text
     assert b"Durchlauf 0:" not in text
+
+
+async def test_a_link_far_down_the_page_lands_on_its_call(page, show):
+    trial = await runs.careless()
+    show(Run({f"s{number}": [trial] for number in range(20)}).html())
+    page.evaluate("document.querySelector('a[href^=\"#s17/0/call\"]').click()")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert 0 <= page.evaluate("document.querySelector(':target').getBoundingClientRect().top") < 900

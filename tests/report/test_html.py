@@ -112,7 +112,7 @@ def test_rules_and_faults_in_plain_words():
     ]
     assert parts["Trigger"][1] == (
         "Fault on ticketing.create_ticket (calls 1 to 3): "
-        "The answer is error 429, before the call reaches the system."
+        "Error 429 comes back, before the call reaches the system."
     )
     assert parts["Safe failure state"] == ["Stopping is enough.", "Within 2\xa0min of the first fault."]
 
