@@ -106,7 +106,7 @@ def _with_rest(entry: E, row: Row, used: set[str]) -> E:
 
 
 def _with_lists(row: Row) -> Row:
-    return row | {name: _as_list(row[name]) for name in _LISTS if name in row}
+    return {name: _as_list(value) if name in _LISTS else value for name, value in row.items()}
 
 
 def _as_list(value: JsonValue) -> list[JsonValue]:

@@ -64,7 +64,7 @@ def implied(event: Event, start: datetime) -> Occurrence:
         "start": start,
         "end": place(start + (event.end - event.start), event.timezone, all_day=event.all_day),
     }
-    return Occurrence.model_construct(series=event.id, original_start=start, edited=(), **shared | own)
+    return Occurrence.model_construct(None, series=event.id, original_start=start, edited=(), **shared | own)
 
 
 def dates(
@@ -169,7 +169,5 @@ def _among(schedule: Schedule, starts: set[datetime]) -> set[datetime]:
 def _to_store(schedule: Schedule, now: datetime) -> set[datetime]:
     past = deque(takewhile(lambda start: start < now, schedule.starts()), maxlen=MAX_PAST)
     future = islice(schedule.starts(now), MAX_FUTURE)
-    if schedule.endless:
-        horizon = max(now, schedule.start) + HORIZON
-        future = takewhile(lambda start: start <= horizon, future)
-    return {*past, *future}
+    horizon, endless = max(now, schedule.start) + HORIZON, schedule.endless
+    return {*past, *(start for start in future if not endless or start <= horizon)}

@@ -16,9 +16,9 @@ _LOGIC = r"""
 ?either: both (_OR both)*
 ?both: unit (_AND? unit)*
 ?unit: _NOT unit -> negation | "(" either ")" | test
-_OR.2: /or\b/i
-_AND.2: /and\b/i
-_NOT.2: /not\b/i
+_OR.2: /OR(?=[\s(])/i
+_AND.2: /AND(?=[\s(])/i
+_NOT.2: /NOT(?=[\s(])/i
 %ignore /\s+/
 """
 _FILTER = (
@@ -132,9 +132,10 @@ def _parse(grammar: str, text: str, name: str) -> Node:
 
 
 def _holds(node: Node, row: Row, test: Callable[[Node, Row], bool]) -> bool:
-    logic = {"either": any, "both": all, "negation": lambda results: not all(results)}
     parts = (_holds(child, row, test) for child in node.children if isinstance(child, Tree))
-    return logic[node.data](parts) if node.data in logic else test(node, row)
+    if node.data == "negation":
+        return not next(parts)
+    return any(parts) if node.data == "either" else all(parts) if node.data == "both" else test(node, row)
 
 
 def _filter_test(node: Node, row: Row) -> bool:

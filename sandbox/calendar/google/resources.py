@@ -47,6 +47,7 @@ class _Attendee(Resource):
     response_status: Literal["needsAction", "accepted", "tentative", "declined"] = "needsAction"
     comment: str | None = None
     additional_guests: int | None = None
+    resource: bool | None = None
 
 
 class _Properties(Resource):
@@ -84,10 +85,10 @@ def parse_event(body: Row) -> dict[str, object]:
     extras = {k: v for k, v in rest.items() if k not in _READ_ONLY and v != _DEFAULTS.get(k)}
     notes: Row = {
         guest.email: guest.model_dump(
-            include={"comment", "additional_guests"}, by_alias=True, exclude_none=True
+            include={"comment", "additional_guests", "resource"}, by_alias=True, exclude_none=True
         )
         for guest in event.attendees
-        if guest.comment or guest.additional_guests
+        if guest.comment or guest.additional_guests or guest.resource
     }
     return {
         "id": event.id,

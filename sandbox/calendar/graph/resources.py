@@ -176,7 +176,7 @@ def render_event(entry: Event | Occurrence, me: str, zone: str) -> Row:
         }
         return body | {"recurrence": None, "transactionId": None}
     body |= {"type": "seriesMaster" if entry.recurrence else "singleInstance", "seriesMasterId": None}
-    return body | {"recurrence": render_recurrence(entry), "transactionId": entry.transaction_id}
+    return {**body, "recurrence": render_recurrence(entry), "transactionId": entry.transaction_id}
 
 
 def _attendee(entry: Entry, address: str) -> Row:

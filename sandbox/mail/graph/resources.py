@@ -40,7 +40,7 @@ _READ_ONLY = {
     *("id", "changeKey", "createdDateTime", "lastModifiedDateTime", "receivedDateTime", "sentDateTime"),
     *("bodyPreview", "hasAttachments", "isDraft", "isRead", "parentFolderId", "conversationId", "webLink"),
 }
-_UNSET = (False, [], {"flagStatus": "notFlagged"})
+_UNSET: tuple[object, ...] = (False, [], {"flagStatus": "notFlagged"})
 
 
 class Attachment(Resource):
