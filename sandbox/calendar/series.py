@@ -163,7 +163,8 @@ def _among(schedule: Schedule, starts: set[datetime]) -> set[datetime]:
     if not starts:
         return starts
     last = max(starts)
-    return starts.intersection(takewhile(lambda start: start <= last, schedule.starts(min(starts))))
+    planned = takewhile(lambda start: start <= last, schedule.starts(min(starts)))
+    return starts.intersection(planned)
 
 
 def _to_store(schedule: Schedule, now: datetime) -> set[datetime]:
