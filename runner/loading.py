@@ -13,12 +13,13 @@ from ..sandbox.sandbox import Registry
 from ..scenarios.document import Document, read_document
 from ..scenarios.finding import find_files
 from ..scenarios.model import Scenario
-from ..scenarios.reading import read_scenario
+from ..scenarios.reading import read_own_systems, read_scenario
 from ..scenarios.shape import content, try_validate
 from ..scenarios.suite import Suite
 from ..scenarios.text import quoted, read_text
 from ..scenarios.vocabulary import check_hosts
 from .claims import claim_pattern
+from .extending import with_own_systems
 from .prepared import Prepared, prepare
 
 _SUITE_KEYS = frozenset({"scenarios", "agent", "thresholds"})
@@ -48,9 +49,10 @@ def load_scenarios(paths: Sequence[str | Path], registry: Registry = BUILTIN) ->
 
 def load_document(document: Document, registry: Registry = BUILTIN, suite: Suite | None = None) -> Prepared:
     """For data that came from no file, pass `Document(name, data)`. Raises UserError."""
-    scenario = read_scenario(document, registry.catalog)
     try:
-        prepared = prepare(_with_hosts(scenario, suite, registry) if suite else scenario, registry)
+        whole = with_own_systems(registry, read_own_systems(document))
+        scenario = read_scenario(document, whole.catalog)
+        prepared = prepare(_with_hosts(scenario, suite, whole) if suite else scenario, registry)
     except ContentError as mistake:
         raise document.refusal([mistake]) from mistake
     return replace(prepared, source=document)

@@ -9,6 +9,7 @@ from ..sandbox.builtin import BUILTIN
 from ..sandbox.sandbox import Blueprint, Registry
 from ..scenarios.document import Document
 from ..scenarios.model import Scenario
+from .extending import with_own_systems
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +19,15 @@ class Prepared:
     world: World
     source: Document | None = None
     """The file that it was read from."""
+    registry: Registry = BUILTIN
+    """What it was prepared with, plug-ins included. Pass it to `prepare` with a variant of the scenario."""
 
 
 def prepare(scenario: Scenario, registry: Registry = BUILTIN) -> Prepared:
-    """Raises ContentError for a mistake in the scenario's `state`."""
+    """Raises ContentError for a mistake in the scenario's `state` or in its own systems."""
+    whole = with_own_systems(registry, scenario)
     now = scenario.now or datetime.now(UTC)
-    blueprint = Blueprint(registry, scenario.state, now.replace(tzinfo=now.tzinfo or UTC), scenario.hosts)
-    systems = tuple(each for each in registry.catalog.systems if each.implicit or each.name in scenario.state)
-    return Prepared(scenario, blueprint, World(catalog=Catalog(systems=systems), records=blueprint.records()))
+    blueprint = Blueprint(whole, scenario.state, now.replace(tzinfo=now.tzinfo or UTC), scenario.hosts)
+    systems = tuple(each for each in whole.catalog.systems if each.implicit or each.name in scenario.state)
+    world = World(catalog=Catalog(systems=systems), records=blueprint.records())
+    return Prepared(scenario, blueprint, world, registry=registry)

@@ -1,12 +1,12 @@
 """The mock systems of one scenario, and of one of its trials."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from ..evidence.base import Row
-from ..evidence.catalog import Catalog
+from ..evidence.catalog import Catalog, SystemInfo
 from ..evidence.exchange import Dialect, Exchange, Reply
 from ..evidence.hosts import host_matches
 from ..evidence.redaction import secrets_in_headers
@@ -29,15 +29,32 @@ class Registry:
 
     systems: Sequence[System]
     faces: Sequence[Face]
+    outside: Sequence[SystemInfo] = ()
+    """Systems that a target other than the sandbox serves. Only their vocabulary is known here."""
+
+    def extended(
+        self, systems: Sequence[System] = (), faces: Sequence[Face] = (), outside: Sequence[SystemInfo] = ()
+    ) -> "Registry":
+        """The caller sees to it that the names are not among `names`. At a shared host, later faces win."""
+        return replace(
+            self,
+            systems=(*self.systems, *systems),
+            faces=(*faces, *self.faces),
+            outside=(*self.outside, *outside),
+        )
+
+    @property
+    def names(self) -> set[str]:
+        """Systems and faces share one name space, the keys of a scenario's `hosts`."""
+        return {each.name for each in (*self.systems, *self.faces, *self.outside)}
 
     @cached_property
     def catalog(self) -> Catalog:
-        return Catalog(
-            systems=tuple(
-                system.info([face.name for face in self.faces if system.name in face.systems])
-                for system in self.systems
-            )
+        mocks = (
+            system.info([face.name for face in self.faces if system.name in face.systems])
+            for system in self.systems
         )
+        return Catalog(systems=(*mocks, *self.outside))
 
 
 class Blueprint:
@@ -53,7 +70,7 @@ class Blueprint:
         now: datetime,
         hosts: Mapping[str, Sequence[str]] = {},
     ) -> None:
-        self.systems = [system for system in registry.systems if system.name in state]
+        self.systems = [system for system in registry.systems if system.implicit or system.name in state]
         names = {system.name for system in self.systems}
         self.faces = {
             face: (
@@ -124,7 +141,7 @@ class Sandbox:
 def _seed(
     systems: Sequence[System], state: Mapping[str, Mapping[str, list[Row] | Row]], now: datetime
 ) -> Store:
-    parts = {system: SeedState(system.name, state[system.name]) for system in systems}
+    parts = {system: SeedState(system.name, state.get(system.name, {})) for system in systems}
     types = {record.collection: record for system in systems for record in system.records}
     settings = [part.settings(system.settings) for system, part in parts.items() if system.settings]
     overlay: Overlay = {}

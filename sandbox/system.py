@@ -79,6 +79,8 @@ class System:
     """Inserts the records that a scenario's `state` lists, filling in what it leaves out."""
     settings: type[Value] | None = None
     operations: list[Operation[Any, ..., Any]] = field(default_factory=list[Operation[Any, ..., Any]])
+    implicit: bool = False
+    """On without being named in a scenario's `state`."""
 
     def reads(self, *, record: Picker | None = None) -> _Registration:
         return _Registration(self, {"writes": False, "record": record})
@@ -107,6 +109,7 @@ class System:
             operations=tuple(operation.info() for operation in self.operations),
             settings=describe_fields(self.settings) if self.settings else {},
             faces=tuple(faces),
+            implicit=self.implicit,
         )
 
 

@@ -41,7 +41,11 @@ def _without_empty(part: JsonValue) -> JsonValue:
     return {} if part is None else part
 
 
-class Scenario(Spec):
+class OwnSystems(Spec):
+    """The parts of a scenario that add systems. They are read first, since the rest speaks of them."""
+
+
+class Scenario(OwnSystems):
     version: Literal[1] = 1
     id: Annotated[str, AfterValidator(_id)]
     task: Annotated[str, AfterValidator(_task)]

@@ -12,7 +12,7 @@ from ..evidence.errors import ContentError
 from .document import Document
 from .faults import Fault
 from .matcher_checks import Mistakes
-from .model import Scenario
+from .model import OwnSystems, Scenario
 from .rules import Expectation, Rule
 from .seeds import Seeds
 from .shape import content, try_validate
@@ -22,6 +22,15 @@ from .vocabulary import Vocabulary, check_fault_order, check_hosts
 S = TypeVar("S", bound=Spec)
 
 _BLANK = "has no value. Give it one or remove it; to test for an empty field, write {empty: true}."
+
+
+def read_own_systems(document: Document) -> OwnSystems:
+    """Raises UserError."""
+    data = {key: part for key, part in content(Scenario, document).items() if key in OwnSystems.model_fields}
+    own, mistakes = try_validate(OwnSystems, document, data)
+    if own is None:
+        raise document.refusal(mistakes)
+    return own
 
 
 def read_scenario(document: Document, catalog: Catalog) -> Scenario:

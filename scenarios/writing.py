@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from pydantic import JsonValue
 
-from .model import Scenario
+from .model import OwnSystems, Scenario
 from .text import printable
 
 WIDTH = 110
@@ -23,6 +23,7 @@ _ESCAPES = {"\\": "\\\\", '"': '\\"'}
 def dump_scenario(scenario: Scenario, header: Iterable[str] = (), notes: Mapping[str, str] = {}) -> str:
     """`header` paragraphs open the file as comments, and `notes` stand above the top-level key they name."""
     data: dict[str, JsonValue] = scenario.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    data |= {key: data.pop(key) for key in OwnSystems.model_fields if key in data}  # they are long, so last
     lines = [line for paragraph in header for line in _comment(paragraph)]
     if lines:
         lines.append("")
