@@ -61,6 +61,10 @@ LocalPorts = Annotated[
     ),
 ]
 Env = Annotated[list[str] | None, _option("--env", metavar="NAME=VALUE", help="A variable for the agent.")]
+Labels = Annotated[
+    list[str] | None,
+    _option("--label", metavar="NAME=VALUE", help="Names what is under test, for the report."),
+]
 Setup = Annotated[str | None, _option("--setup", metavar="COMMAND", help="Runs before each trial.")]
 Teardown = Annotated[str | None, _option("--teardown", metavar="COMMAND", help="Runs after each trial.")]
 Hold = Annotated[

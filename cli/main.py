@@ -9,11 +9,14 @@ from ..evidence.errors import UserError
 from .check import check
 from .common import EXIT_INTERRUPTED, EXIT_USAGE, configure_diagnostics
 from .demo import demo
+from .doctor import doctor
+from .init import init
 from .mcp import mcp
 from .pin import pin
 from .run import run
 from .saved import report, verify
 from .schema import schema
+from .serve import serve
 
 app = typer.Typer(
     help="The acceptance test for AI agents that write to business systems.",
@@ -24,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in (demo, check, run, verify, report, pin, schema, mcp):
+for _command in (demo, init, doctor, check, run, serve, verify, report, pin, schema, mcp):
     app.command()(_command)
 
 

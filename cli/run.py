@@ -36,9 +36,7 @@ def run(
     hold: common.Hold = None,
     linger: common.Linger = None,
     time_scale: common.TimeScale = None,
-    label: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Names what is under test, for the report.")
-    ] = None,
+    label: common.Labels = None,
     baseline: Annotated[
         Path | None,
         typer.Option(metavar="RUN_DIR", help="The last approved run. A regression fails the gate."),

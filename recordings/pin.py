@@ -84,7 +84,10 @@ def _story(evidence: Evidence, result: Result, file_name: str) -> Iterator[str]:
         yield f"The end of its output: {last_words}"
     claim = ["--claim", agent.claim_source] if agent.claim_source else []
     yield ""
-    yield f"Run it with: {shlex.join(['afterwrite', 'run', file_name, *claim])} -- COMMAND"
+    if evidence.capture == "serve":
+        yield f"Run it with: {shlex.join(['afterwrite', 'serve', file_name])}"
+    else:
+        yield f"Run it with: {shlex.join(['afterwrite', 'run', file_name, *claim])} -- COMMAND"
 
 
 def _describe(call: Call, evidence: Evidence) -> str:

@@ -59,6 +59,11 @@ class RunDirectory:
             raise UserError(f"{file}: was edited after the run began; it no longer matches its digest.")
         return cls(path, plan)
 
+    def revise(self, plan: Plan) -> None:
+        """For a served run, which learns only as it goes how many trials it has and whether they claim."""
+        write_json(self.path / PLAN_FILE, plan.model_dump(mode="json"))
+        self.plan = plan
+
     def add(self, scenario: Scenario, evidence: Evidence, secrets: Iterable[str]) -> TrialResult:
         """Save first, judge second, and judge what was saved, so that `verify` always agrees."""
         if scenario.id not in self._saved_scenarios:
