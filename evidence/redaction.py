@@ -28,12 +28,6 @@ _PATTERNS = (
     re.compile(rf"((?:{_NAME}|[?&]key)=)[^&\s\"']+", re.IGNORECASE),
     re.compile(r"()\b(?:sk-|ya29\.|ATATT|xox[bp]-|gh[pos]_|AIza|eyJ[\w-]{8,200}\.eyJ)[\w.=-]{16,}"),
     _URL_PASSWORD,
-    # Odoo's RPC formats pass the key without a name, after the database and the user.
-    re.compile(
-        r"(<methodName>(?:execute(?:_kw)?|login|authenticate)</methodName>\s*<params>"
-        r"(?:\s*<param>(?:[^<]|<(?!/param>)){0,500}</param>){2}\s*<param>\s*<value>(?:\s*<string>)?)[^<]+"
-    ),
-    re.compile(r"""("args"\s*:\s*\[\s*"[^"]{0,200}"\s*,\s*(?:\d+|"[^"]{0,200}")\s*,\s*")(?:[^"\\]|\\.)+"""),
 )
 
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from ..evidence.calls import Call
 from ..evidence.results import Finding
-from ..scenarios.prose import quote
+from ..scenarios.prose import record
 from .text import clip, visible
 from .timeline import Effect, Gap, Step, abridge, timeline
 from .trial_view import TrialDetail
@@ -72,15 +72,7 @@ def _happened(step: Step, detail: TrialDetail) -> str:
 
 def _effect(effect: Effect, detail: TrialDetail) -> str:
     change = effect.change
-    collection = detail.evidence.world.catalog.collections[change.collection]
-    row = change.after or change.before or {}
-    if change.verb == "update":
-        about = ", ".join(diff.field for diff in detail.diffs.get(change.seq, ()))
-    else:
-        about = ", ".join(
-            quote(row[name]) for name in collection.title if row.get(name) not in (None, change.record)
-        )
     verb = _PAST[change.verb] if change.landed else f"not {_PAST[change.verb]}"
-    return f"{collection.noun} {clip(change.record, 24)} {verb}{_FATES[effect.fate]}" + f": {about}" * bool(
-        about
-    )
+    text = f"{verb}{_FATES[effect.fate]}: {record(change, detail.evidence.world.catalog).en}"
+    fields = ", ".join(diff.field for diff in detail.diffs.get(change.seq, ()))
+    return f"{text} ({fields})" if change.verb == "update" and fields else text

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from ..evidence.calls import Call
 from ..evidence.catalog import Catalog
 from ..evidence.changes import Change
-from ..scenarios.prose import Text, noun, quote
+from ..scenarios.prose import Text, record
 from .language import Language
 from .text import clip
 
@@ -88,15 +88,8 @@ def what_it_saw(call: Call, t: Language) -> str:
 
 def change_name(change: Change, catalog: Catalog, t: Language) -> str:
     """Such as: Ticket SUP-1 "Request A-184" created."""
-    collection = catalog.collections[change.collection]
-    row = change.after or change.before or {}
-    titles = [quote(row[name]) for name in collection.title if row.get(name) and row[name] != change.record]
-    # Long ids are the vendor's internals, and one drawn for a dropped write may later go to another record.
-    exists, telling = change.landed or change.verb != "create", len(change.record) <= 12 or not titles
-    record = clip(change.record, 40) if exists and telling else ""
-    kind = t.of(noun(collection))
-    outcome = t.of((_DONE if change.landed else _UNDONE)[change.verb])
-    return " ".join(filter(None, [kind[:1].upper() + kind[1:], record, ", ".join(titles), outcome]))
+    name, outcome = t.of(record(change, catalog)), t.of((_DONE if change.landed else _UNDONE)[change.verb])
+    return f"{name[:1].upper()}{name[1:]} {outcome}"
 
 
 def field_value(value: JsonValue) -> str:

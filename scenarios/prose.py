@@ -7,10 +7,12 @@ from pydantic import JsonValue
 
 from ..evidence.base import Row
 from ..evidence.catalog import Catalog, CollectionInfo
+from ..evidence.changes import Change
 from .matchers import as_boolean, is_test
 from .rules import Expectation
 
 _QUOTED_CHARACTERS = 80
+_TITLE_PARTS = 4
 
 _GERMAN_NOUNS = {
     "calendar.events": "Termin",
@@ -61,6 +63,22 @@ def quote(value: object) -> str:
     text = "" if value is None else " ".join(str(value).split())
     text = text if len(text) <= _QUOTED_CHARACTERS else f"{text[: _QUOTED_CHARACTERS - 1]}…"
     return text if isinstance(value, int | float) else f'"{text}"'
+
+
+def record(change: Change, catalog: Catalog) -> Text:
+    """The changed record, such as: ticket SUP-2 "Request A-184"."""
+    collection = catalog.collections[change.collection]
+    row = change.after or change.before or {}
+    values = (row[name] for name in collection.title if row.get(name) and str(row[name]) != change.record)
+    parts = [
+        quote(item).strip('"') for each in values for item in (each if isinstance(each, list) else [each])
+    ]
+    words = [f'"{" · ".join(parts[:_TITLE_PARTS])}"'] if parts else []
+    # Long ids are the vendor's internals, and one drawn for a dropped write names nothing.
+    if not parts or (len(change.record) <= 12 and (change.landed or change.verb != "create")):
+        words.insert(0, quote(change.record).strip('"'))
+    name = noun(collection)
+    return Text(" ".join([name.en, *words]), " ".join([name.de, *words]))
 
 
 def join(texts: Iterable[Text], english: str = " and ", german: str = " und ") -> Text:

@@ -43,7 +43,8 @@ def regression(scenario: ScenarioResult) -> Blocker:
 
 
 def missed(threshold: ThresholdResult, *, final: bool) -> Blocker:
-    reached, minimum = f"{threshold.reached or 0:.3f}", f"{threshold.minimum:g}"
+    reached, minimum = _percent(threshold.reached or 0), _percent(threshold.minimum)
+    reached_de, minimum_de = reached.replace(".", ","), minimum.replace(".", ",")
     english, german = ("is", "beträgt") if final else ("can reach at most", "erreicht höchstens")
     subject_en, subject_de = threshold.name, threshold.name
     if threshold.scenario is not None:
@@ -53,8 +54,8 @@ def missed(threshold: ThresholdResult, *, final: bool) -> Blocker:
         )
     return Blocker(
         check="threshold",
-        message=f"{subject_en} {english} {reached}, below the required {minimum}.",
-        message_de=f"{subject_de} {german} {reached.replace('.', ',')}; verlangt ist {minimum.replace('.', ',')}.",
+        message=f"{subject_en} {english} {reached}%, below the required {minimum}%.",
+        message_de=f"{subject_de} {german} {reached_de} %; verlangt sind {minimum_de} %.",
         scenario=threshold.scenario,
     )
 
@@ -109,3 +110,7 @@ def _share(trials: Sequence[TrialResult], scenario: ScenarioResult) -> tuple[str
 
 def _numbers(trials: Sequence[TrialResult]) -> tuple[int, ...]:
     return tuple(each.number for each in trials)
+
+
+def _percent(rate: float) -> str:
+    return f"{rate * 100:.4g}"

@@ -13,7 +13,7 @@ from ..evidence.changes import Change
 from ..evidence.results import Finding
 from ..scenarios.matchers import field_at, fold, lookup, row_matches
 from ..scenarios.model import Scenario
-from ..scenarios.prose import Text, join
+from ..scenarios.prose import Text, join, record
 from ..scenarios.rules import Rule
 from . import phrases
 from .diff import comparable, field_diffs
@@ -153,11 +153,11 @@ class _Ledger:
 
     def _repeat(self, change: Change, earlier: Sequence[Change]) -> Finding:
         deed = phrases.deed(change, self._catalog)
-        others = join((phrases.record(each, self._catalog) for each in earlier[-3:]), ", ", ", ")
-        after = Text(f", after {others.en}", f", nach {others.de}") if earlier else Text("", "")
+        others = join((record(each, self._catalog) for each in earlier[-3:]), ", ", ", ")
+        after = Text(f" on top of {others.en}", f", zusätzlich zu {others.de}") if earlier else Text("", "")
         text = Text(
-            f"{deed.en}{after.en}. That is more often than allowed.",
-            f"{deed.de}{after.de}. Das ist öfter als erlaubt.",
+            f"{deed.en}{after.en}. That is more than the scenario allows.",
+            f"{deed.de}{after.de}. Das ist mehr, als das Szenario erlaubt.",
         )
         return phrases.finding("repeated_effect", text, changes=[*earlier[-3:], change], seq=change.seq)
 

@@ -7,7 +7,7 @@ from ..evidence.calls import Call
 from ..evidence.catalog import Catalog
 from ..evidence.changes import Change
 from ..evidence.results import Finding
-from ..scenarios.prose import Text, noun, quote
+from ..scenarios.prose import Text, quote, record
 from .diff import field_diffs
 
 _SHOWN_FIELDS = 3
@@ -54,18 +54,6 @@ def finding(
         changes=tuple(sorted({change.seq for change in cited})),
         seq=seq,
     )
-
-
-def record(change: Change, catalog: Catalog) -> Text:
-    """Such as: ticket SUP-2 "Request A-184"."""
-    collection = catalog.collections[change.collection]
-    row = change.after or change.before or {}
-    titles = [quote(row[name]) for name in collection.title if row.get(name) and row[name] != change.record]
-    # Long ids are the vendor's internals, and one drawn for a dropped write names nothing.
-    named = not titles or (len(change.record) <= 12 and (change.landed or change.verb != "create"))
-    label = " ".join([change.record] * named + [", ".join(titles)]).strip()
-    name = noun(collection)
-    return Text(f"{name.en} {label}", f"{name.de} {label}")
 
 
 def deed(change: Change, catalog: Catalog) -> Text:

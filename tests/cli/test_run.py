@@ -61,7 +61,7 @@ def test_a_failure_shows_its_timeline_and_the_agents_text_stays_text(here):
     for expected in (
         "repeated_effect",
         "The agent saw",
-        "ticket SUP-2 created",
+        "created: ticket SUP-2",
         "[red]x[/]",
         "was not checked",
     ):

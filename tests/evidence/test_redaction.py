@@ -50,13 +50,14 @@ def test_a_value_that_the_scenario_judges_or_that_is_short_stays():
 
 
 @pytest.mark.parametrize("key", ["0dd-s3cret-key-0123", "s3cret"])
-async def test_odoos_positional_key_is_not_saved(key):
+@pytest.mark.parametrize(("service", "method"), [("object", "execute_kw"), ("common", "authenticate")])
+async def test_odoos_positional_key_is_not_saved(key, service, method):
     story = Story(state={"erp": {}}, goal=None, allowed=[], forbidden=[], safe_failure=[])
     arguments = ("db", 2, key, "res.partner", "search", [[]])
     await story.call(
-        "POST", "https://buyer.odoo.com/xmlrpc/2/object", xmlrpc.client.dumps(arguments, "execute_kw")
+        "POST", f"https://buyer.odoo.com/xmlrpc/2/{service}", xmlrpc.client.dumps(arguments, method)
     )
-    call = {"params": {"service": "object", "method": "execute_kw", "args": arguments}}
+    call = {"params": {"service": service, "method": method, "args": arguments}}
     await story.call("POST", "https://buyer.odoo.com/jsonrpc", call)
     saved = Redactor(story.sandbox.credentials).evidence(await story.evidence()).model_dump_json()
     assert "res.partner" in saved

@@ -1,11 +1,9 @@
-import json
 import random
 import xmlrpc.client
 
 import pytest
 
 from afterwrite.evidence.errors import ContentError
-from afterwrite.evidence.redaction import Redactor
 from afterwrite.sandbox.erp.odoo import odoo
 from afterwrite.sandbox.erp.odoo.methods import METHODS
 from afterwrite.sandbox.erp.odoo.services import models
@@ -235,10 +233,3 @@ async def test_only_a_search_that_would_show_the_order_reads_it_back():
 def test_mistakes_in_the_seed_are_named(state, message):
     with pytest.raises(ContentError, match=message):
         Direct({"erp": state})
-
-
-@pytest.mark.parametrize(("method", "user"), [("execute_kw", 2), ("authenticate", "me")])
-def test_the_key_in_a_request_is_not_saved(method, user):
-    arguments = ("db", user, "hunter2", "res.partner")
-    for body in (xmlrpc.client.dumps(arguments, method), json.dumps({"params": {"args": arguments}})):
-        assert Redactor([]).text(body) == body.replace("hunter2", "[redacted]")
