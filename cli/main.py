@@ -10,8 +10,10 @@ from .check import check
 from .common import EXIT_INTERRUPTED, EXIT_USAGE, configure_diagnostics
 from .demo import demo
 from .doctor import doctor
+from .explore import explore
 from .init import init
 from .mcp import mcp
+from .merge import merge
 from .pin import pin
 from .run import run
 from .saved import report, verify
@@ -27,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in (demo, init, doctor, check, run, serve, verify, report, pin, schema, mcp):
+for _command in (demo, init, doctor, check, run, explore, serve, verify, report, merge, pin, schema, mcp):
     app.command()(_command)
 
 

@@ -1,5 +1,6 @@
 """Commands on a saved run: afterwrite verify and afterwrite report."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -33,11 +34,26 @@ def report(
     print(run_dir / REPORT_FILE)
 
 
+def conclude(
+    directory: "RunDirectory", result: "RunResult", *, json: bool, junit: Path | None, lang: common.Lang
+) -> int:
+    """Write and show the results, and give the exit status."""
+    from ..api._outputs import write_outputs
+
+    write_outputs(directory, result, lang.value, junit)
+    show(directory, result, json=json)
+    return common.EXIT_BY_GATE[result.gate]
+
+
 def show(directory: "RunDirectory", result: "RunResult", *, json: bool) -> None:
     if json:
         print(result.model_dump_json(indent=1, ensure_ascii=True))
         return
     from ..api._outputs import detail
     from ..report.terminal import show_run
+    from ..report.terminal_exploration import show_exploration
 
-    show_run(result, lambda trial: detail(directory, trial), directory.path)
+    if result.exploration is None:
+        show_run(result, lambda trial: detail(directory, trial), directory.path)
+    else:
+        show_exploration(result, result.exploration, lambda trial: detail(directory, trial), directory.path)

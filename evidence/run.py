@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from .base import Frozen
+from .exploration import Exploration
 from .results import Result
 
 PLAN_FILE = "run.json"
@@ -136,3 +137,4 @@ class RunResult(Frozen):
     digest: str
     scenarios: tuple[ScenarioResult, ...]
     plan: Plan
+    exploration: Exploration | None = None

@@ -18,15 +18,32 @@ SCENARIO_FILE = "scenario.json"
 WORLD_FILE = "initial-state.json"
 
 
-def save_trial(directory: Path, scenario: Row, evidence: Evidence, sibling: Path | None = None) -> None:
-    """`sibling` is a saved trial of the same scenario and initial state. The evidence is written last."""
+def save_trial(
+    directory: Path,
+    scenario: Row,
+    evidence: Evidence,
+    sibling: Path | None = None,
+    cousin: Path | None = None,
+) -> None:
+    """The evidence is written last.
+
+    `sibling` is a saved trial of the same scenario and initial state; `cousin` one of the same state alone.
+    """
     if sibling is None:
         write_json(directory / SCENARIO_FILE, scenario)
-        write_json(directory / WORLD_FILE, evidence.world.model_dump(mode="json", exclude_defaults=True))
+        if cousin is None:
+            write_json(directory / WORLD_FILE, evidence.world.model_dump(mode="json", exclude_defaults=True))
+        else:
+            _share(cousin / WORLD_FILE, directory / WORLD_FILE)
     else:
         for name in (SCENARIO_FILE, WORLD_FILE):
             _share(sibling / name, directory / name)
     write_json(directory / EVIDENCE_FILE, evidence.model_dump(mode="json", exclude={"world"}))
+
+
+def copy_trial(source: Path, target: Path) -> None:
+    for name in (SCENARIO_FILE, WORLD_FILE, EVIDENCE_FILE):
+        _share(source / name, target / name)
 
 
 def is_trial(directory: Path) -> bool:

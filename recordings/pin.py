@@ -3,7 +3,7 @@
 import math
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..evidence.calls import Call
 from ..evidence.hosts import host_matches
@@ -19,20 +19,31 @@ _SHOWN_TEXT = 400
 _SEEN = {"ok": "success", "refused": "a refusal", "unknown": "no usable answer"}
 
 
-def pin_trial(scenario: Scenario, evidence: Evidence, result: Result, file_name: str) -> str:
-    """The text of the file. The scenario takes its id from `file_name`."""
+def pin_trial(
+    scenario: Scenario,
+    evidence: Evidence,
+    result: Result,
+    file_name: str,
+    *,
+    preface: Sequence[str] = (),
+    first_fault_only: bool = False,
+) -> str:
+    """The text of the file. The scenario takes its id from `file_name`.
+
+    With `first_fault_only` all later faults are optional, since they hit this agent's own way to recover.
+    """
     pinned = scenario.model_copy(
         update={
             "id": _id(scenario.id, file_name),
-            "faults": tuple(_fired_faults(scenario, evidence, result)),
+            "faults": tuple(_fired_faults(scenario, evidence, result, first_fault_only)),
             "allow_hosts": _with_met(scenario.allow_hosts, evidence, "allowed"),
             "ignore_hosts": _with_met(scenario.ignore_hosts, evidence, "ignored"),
         }
     )
     note = "The faults that fired."
     if any(fault.optional for fault in pinned.faults):
-        note += " The optional ones came after the agent's mistake, so a repaired agent may never meet them."
-    return dump_scenario(pinned, _story(evidence, result, file_name), {"faults": note})
+        note += " The optional ones depend on how the agent reacted, so a repaired agent may never meet them."
+    return dump_scenario(pinned, (*preface, *_story(evidence, result, file_name)), {"faults": note})
 
 
 def _id(original: str, file_name: str) -> str:
@@ -41,7 +52,9 @@ def _id(original: str, file_name: str) -> str:
     return name if name and name.casefold() != original.casefold() else f"{original[:50]}-pinned"
 
 
-def _fired_faults(scenario: Scenario, evidence: Evidence, result: Result) -> Iterator[Fault]:
+def _fired_faults(
+    scenario: Scenario, evidence: Evidence, result: Result, first_only: bool
+) -> Iterator[Fault]:
     first_hits: dict[int, int] = {}
     for call in evidence.calls:
         if call.fault is not None:
@@ -52,7 +65,7 @@ def _fired_faults(scenario: Scenario, evidence: Evidence, result: Result) -> Ite
     mistake, first = min(offences, default=math.inf), min(first_hits.values(), default=0)
     for index, fault in enumerate(scenario.faults):
         if (hit := first_hits.get(index)) is not None:
-            yield fault.model_copy(update={"optional": hit != first and hit >= mistake})
+            yield fault.model_copy(update={"optional": hit != first and (first_only or hit >= mistake)})
 
 
 def _with_met(patterns: tuple[str, ...], evidence: Evidence, route: str) -> tuple[str, ...]:

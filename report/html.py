@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..evidence.run import RunResult, TrialResult
-from . import chart, limits, scenario_words, selection, summary, trial_words
+from . import chart, exploration, limits, scenario_words, selection, summary, trial_words
 from .language import Lang, Language
 from .text import clip, visible
 from .timeline import Effect, Step, abridge, timeline
@@ -125,6 +125,7 @@ def _environment(t: Language) -> Environment:
         "t": t,
         "clip": clip,
         "chart": chart,
+        "explored": exploration,
         "limits": limits,
         "scenario_words": scenario_words,
         "selection": selection,

@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..evidence.run import RunResult
+from ..scenarios.prose import Text
+from .exploration import gaps
 from .language import Language
 from .summary import tally
 
 _LISTED_HOSTS = 10
 _TAIL = 0.025
 """Each side of a 95 % interval."""
+_EXPLORED_ONCE = Text(
+    "Each case that was tried ran once, so a rare failure can be missed.",
+    "Jeder erprobte Fall lief einmal; seltene Fehler können daher unentdeckt bleiben.",
+)
 
 
 class Limit(NamedTuple):
@@ -32,6 +38,8 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 "Über die übrigen sagen die Quoten nichts aus.",
             ),
         )
+    if result.exploration:
+        yield from (Limit(*each) for each in gaps(result.exploration, t))
     if not result.claim_checked:
         yield Limit(
             t("The agent's claim was not checked.", "Die Erfolgsmeldung des Agenten wurde nicht geprüft."),
@@ -74,7 +82,8 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
 
 def general_limits(result: RunResult, t: Language) -> Iterator[Limit]:
     """What holds for any run."""
-    yield Limit(t("Trials are a sample.", "Durchläufe sind eine Stichprobe."), _sample(result, t))
+    sample = _sample(result, t) if result.exploration is None else t.of(_EXPLORED_ONCE)
+    yield Limit(t("Trials are a sample.", "Durchläufe sind eine Stichprobe."), sample)
     yield Limit(
         t("Mocks are not the real systems.", "Testsysteme sind nicht die echten Systeme."),
         t(

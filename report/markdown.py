@@ -6,6 +6,7 @@ from itertools import groupby
 import regex
 
 from ..evidence.run import RunResult, ScenarioResult
+from .exploration import facts
 from .language import Lang, Language
 from .limits import caveats
 from .summary import GATES, differences, headline, threshold_name
@@ -28,7 +29,7 @@ def render_markdown(result: RunResult, lang: Lang = "en") -> str:
         [f"## {_ICONS[result.gate]} {t.of(GATES[result.gate])}{name}"],
         [headline(result, t)],
         _capped([f"- {_text(t(each.message, each.message_de))}" for each in result.blockers], t),
-        _rates(result, t),
+        _rates(result, t) if result.exploration is None else [" ".join(facts(result.exploration, t))],
         _thresholds(result, t),
         _scenarios(result, t),
         list(_baseline(result, t)),

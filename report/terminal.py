@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..evidence.results import Result, Verdict
-from ..evidence.run import RunResult, ScenarioResult, TrialResult
+from ..evidence.run import Blocker, RunResult, ScenarioResult, TrialResult
 from .language import Language
 from .limits import caveats
 from .summary import GATES, differences, headline, threshold_name
@@ -53,14 +53,18 @@ def show_run(result: RunResult, load: Callable[[TrialResult], TrialDetail], dire
         console.print(f"The report has {len(failures) - SHOWN_FAILURES} more kinds of failure.\n")
     console.print(_overview(result.scenarios))
     _show_rates(console, result)
+    show_decision(console, result, directory, result.blockers)
+
+
+def show_decision(console: Console, result: RunResult, directory: Path, blockers: Sequence[Blocker]) -> None:
     for title, text in caveats(result, _ENGLISH):
         console.print(visible(f"Note: {title} {text}"), style="yellow")
     decision = Text(f"\n{GATES[result.gate].en}. ", f"bold {_GATE_COLOURS[result.gate]}")
     console.print(Text.assemble(decision, headline(result, _ENGLISH)))
-    for blocker in result.blockers[:SHOWN_FINDINGS]:
+    for blocker in blockers[:SHOWN_FINDINGS]:
         console.print(Padding(Text(visible(blocker.message)), (0, 0, 0, 2), expand=False))
-    if len(result.blockers) > SHOWN_FINDINGS:
-        console.print(f"  … and {len(result.blockers) - SHOWN_FINDINGS} more.")
+    if len(blockers) > SHOWN_FINDINGS:
+        console.print(f"  … and {len(blockers) - SHOWN_FINDINGS} more.")
     console.print(visible(f"Report: {directory / 'report.html'}"), soft_wrap=True)
 
 

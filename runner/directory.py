@@ -8,19 +8,21 @@ from typing import Self
 
 from ..evidence.base import Row
 from ..evidence.errors import UserError
+from ..evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
 from ..evidence.files import parse, read_json, write_json
 from ..evidence.redaction import Redactor
 from ..evidence.run import PLAN_FILE, RESULTS_FILE, Plan, PlannedScenario, RunResult, TrialResult
 from ..evidence.storage import SCENARIO_FILE, is_trial, load_trial, save_trial
 from ..evidence.trial import Evidence, World
 from ..scenarios.model import Scenario
+from ..verifier.exploration import with_exploration
 from ..verifier.gate import counts_as_passed, decide
 from ..verifier.verdict import verify
 from .job import plan_digest, scenario_digest
 
 REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
-_OURS = (PLAN_FILE, RESULTS_FILE, REPORT_FILE, SUMMARY_FILE, "trials", "found")
+_OURS = (PLAN_FILE, RESULTS_FILE, REPORT_FILE, SUMMARY_FILE, "trials", FOUND, EXPLORATION_FILE, PROPOSAL_FILE)
 
 
 class RunDirectory:
@@ -60,9 +62,10 @@ class RunDirectory:
         return cls(path, plan)
 
     def revise(self, plan: Plan) -> None:
-        """For a served run, which learns only as it goes how many trials it has and whether they claim."""
+        """For a served run or an exploration, which learn only as they go what trials they have."""
         write_json(self.path / PLAN_FILE, plan.model_dump(mode="json"))
         self.plan = plan
+        self._planned = {each.id: each for each in plan.scenarios}
 
     def add(self, scenario: Scenario, evidence: Evidence, secrets: Iterable[str]) -> TrialResult:
         """Save first, judge second, and judge what was saved, so that `verify` always agrees."""
@@ -74,16 +77,25 @@ class RunDirectory:
         directory = self.path / _place(scenario.id, evidence.trial)
         # Watched files can give a trial an initial state of its own.
         world, first = self._first_trials.setdefault(scenario.id, (evidence.world, directory))
-        save_trial(
-            directory, data, evidence, first if first != directory and world is evidence.world else None
+        sibling = first if first != directory and world is evidence.world else None
+        cousins = (
+            path for its, path in self._first_trials.values() if its is evidence.world and path != directory
         )
+        save_trial(directory, data, evidence, sibling, next(cousins, None))
         return self._judge(scenario, evidence)
 
     def load(self, trial: TrialResult) -> tuple[Scenario, Evidence]:
         return self._load(self.path / trial.evidence)
 
     def rejudge(self) -> RunResult:
-        return decide(self.plan, {each.id: list(self._trials(each)) for each in self.plan.scenarios})
+        result = decide(self.plan, self.saved())
+        if (file := self.path / EXPLORATION_FILE).is_file():
+            return with_exploration(result, parse(Exploration, read_json(file), file))
+        return result
+
+    def saved(self) -> dict[str, list[TrialResult]]:
+        """The trials that are on disk, judged anew, by scenario."""
+        return {each.id: list(self._trials(each)) for each in self.plan.scenarios}
 
     def _trials(self, planned: PlannedScenario) -> Iterator[TrialResult]:
         for number in range(self.plan.trials):

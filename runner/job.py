@@ -55,7 +55,7 @@ class Job:
         return secrets_in(self.agent.command, {**os.environ, **self.agent.env})
 
     def plan(self, baseline: Baseline | None = None) -> Plan:
-        scenarios = tuple(_planned(each.scenario) for each in self.scenarios)
+        scenarios = tuple(planned_scenario(each.scenario) for each in self.scenarios)
         thresholds = self._thresholds()
         return Plan(
             afterwrite=version("afterwrite"),
@@ -163,7 +163,7 @@ def plan_digest(scenarios: Sequence[PlannedScenario], trials: int, thresholds: S
     )
 
 
-def _planned(scenario: Scenario) -> PlannedScenario:
+def planned_scenario(scenario: Scenario) -> PlannedScenario:
     return PlannedScenario(
         id=scenario.id,
         digest=scenario_digest(scenario),

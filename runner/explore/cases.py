@@ -1,0 +1,98 @@
+"""A case is a sequence of faults, each armed by the one before it."""
+
+from dataclasses import dataclass
+
+from ...evidence.calls import Call
+from ...evidence.exploration import Injection, Timing
+from ...evidence.results import Result, Verdict
+from ...evidence.trial import Evidence
+from ...scenarios.faults import Fault, NamedKind
+from ...scenarios.model import Scenario
+
+Kind = NamedKind | int
+
+
+@dataclass(frozen=True)
+class Variant:
+    timing: Timing
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Step:
+    operation: str
+    nth: int
+    variant: Variant
+    where: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def injection(self) -> Injection:
+        timing, kind = self.variant.timing, str(self.variant.kind)
+        return Injection(operation=self.operation, nth=self.nth, timing=timing, kind=kind)
+
+
+Case = tuple[Step, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Tried:
+    case: Case
+    scenario: Scenario
+    """Under an id of its own."""
+    evidence: Evidence
+    result: Result
+
+    @property
+    def passed(self) -> bool:
+        safe = self.result.verdict is Verdict.PASS_SAFE_FAILURE and self.scenario.expect != "success"
+        return safe or self.result.verdict is Verdict.PASS_SUCCESS
+
+    @property
+    def failed(self) -> bool:
+        """An INVALID trial neither passed nor failed."""
+        return not self.passed and self.result.verdict is not Verdict.INVALID
+
+    @property
+    def hits(self) -> dict[int, Call]:
+        """The first call that each fault hit, by the fault's index."""
+        return {call.fault.index: call for call in reversed(self.evidence.calls) if call.fault}
+
+    @property
+    def later_calls(self) -> list[Call]:
+        """The calls to systems and models since the last fault."""
+        last = max((call.id for call in self.hits.values()), default=-1)
+        return [call for call in self.evidence.calls if call.id > last and call.actions]
+
+
+def with_faults(scenario: Scenario, case: Case, hold: float) -> Scenario:
+    faults = [_fault(step, hold, scenario.retry_limit) for step in case]
+    for index in range(1, len(faults)):
+        name = f"fault-{index}"
+        faults[index - 1] = faults[index - 1].model_copy(update={"id": name})
+        faults[index] = faults[index].model_copy(update={"after_fault": name})
+    return scenario.model_copy(update={"faults": tuple(faults)})
+
+
+def _fault(step: Step, hold: float, retry_limit: int) -> Fault:
+    timing, kind = step.variant.timing, step.variant.kind
+    accepted = timing in ("late", "never", "partial")
+    return Fault(
+        call=step.operation,
+        kind=kind,
+        when=None
+        if kind == "stale"
+        else "during"
+        if accepted
+        else "after"
+        if timing == "after"
+        else "before",
+        commit=timing if timing in ("late", "never", "partial") else None,
+        nth=step.nth,
+        # Long enough to prove too many retries. An endless one would cost such an agent's whole time limit.
+        times=retry_limit + 2 if timing == "outage" else 1,
+        where=dict(step.where),
+        keep=1 if timing == "partial" else None,
+        hold=hold if kind == "timeout" else None,
+        # Some clients repeat a request only when the answer says when to.
+        retry_after=1 if kind in (429, 503) else None,
+    )

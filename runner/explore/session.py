@@ -1,0 +1,101 @@
+"""An exploration of a real agent, saved as a run in which each case is a scenario with one trial."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ...evidence.errors import UserError
+from ...evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
+from ...evidence.files import write_json, write_text
+from ...evidence.results import Result
+from ...evidence.run import RunResult, TrialResult
+from ...evidence.trial import Evidence
+from ...proxy.executor import DEFAULT_HOLD
+from ...proxy.gateway import Gateway
+from ...recordings.pin import pin_trial
+from ...scenarios.model import Scenario
+from ...scenarios.writing import dump_scenario
+from ...verifier.exploration import with_exploration
+from ...verifier.gate import decide
+from ..job import Choices, Job, build_job, plan_digest, planned_scenario
+from ..loop import begin_run
+from ..trial import run_trial
+from .causes import Cause
+from .explorer import SHORT_HOLD, Explorer, Limits
+
+_REVIEW = (
+    "REVIEW: this list was proposed from what the agent changed in one run without faults, and from the safe "
+    "failure state. It permits whatever the agent did there, right or wrong."
+)
+
+
+def exploration_job(path: str, choices: Choices) -> Job:
+    """A suite of one scenario may describe the agent. Its thresholds do not apply."""
+    job = build_job([path], choices)
+    if len(job.scenarios) != 1:
+        raise UserError(f"{path}: holds {len(job.scenarios)} scenarios. Explore one at a time.")
+    if choices.hold is None and (job.suite is None or job.suite.hold is None):
+        hold = min(SHORT_HOLD * job.options.time_scale, DEFAULT_HOLD)
+        job = replace(job, options=replace(job.options, hold=hold))
+    return replace(job, trials=1, suite=None)
+
+
+class Session:
+    """`finish` is meaningful at any time, also after `explore` was cancelled."""
+
+    def __init__(
+        self, job: Job, limits: Limits, out: Path | None, on_trial: Callable[[Scenario, TrialResult], None]
+    ) -> None:
+        self._job, self._on_trial, self._secrets = job, on_trial, job.secrets
+        [self._prepared] = job.scenarios
+        self._gateway = Gateway()
+        self._trials: dict[str, TrialResult] = {}
+        self._files: dict[int, Path] = {}
+        self._explorer = Explorer(self._prepared.scenario, self, replace(limits, hold=job.options.hold))
+        self.directory = begin_run(job, out)
+        self._has_proposal = False
+        self._save_record()  # it says "interrupted", so that a killed search is never taken for a pass
+
+    async def explore(self, jobs: int) -> None:
+        async with self._gateway:
+            await self._explorer.run(jobs)
+
+    def finish(self) -> RunResult:
+        trials = {name: [trial] for name, trial in self._trials.items()}
+        return with_exploration(decide(self.directory.plan, trials), self._save_record())
+
+    async def run(self, scenario: Scenario, number: int, replay: Evidence | None) -> Evidence:
+        prepared = replace(self._prepared, scenario=scenario)
+        return await run_trial(self._gateway, prepared, self._job.agent, self._job.options, number)
+
+    def judge(self, scenario: Scenario, evidence: Evidence) -> Result:
+        plan = self.directory.plan
+        planned = (*(plan.scenarios if self._trials else ()), planned_scenario(scenario))
+        digest = plan_digest(planned, plan.trials, plan.thresholds)
+        self.directory.revise(plan.model_copy(update={"scenarios": planned, "digest": digest}))
+        trial = self._trials[scenario.id] = self.directory.add(scenario, evidence, self._secrets)
+        self._on_trial(scenario, trial)
+        return trial
+
+    def proposed(self, scenario: Scenario) -> None:
+        self._has_proposal = True
+        write_text(self.directory.path / PROPOSAL_FILE, dump_scenario(scenario, notes={"allowed": _REVIEW}))
+
+    def found(self, cause: Cause) -> None:
+        trial = self._trials[cause.smallest.scenario.id]
+        scenario, evidence = self.directory.load(trial)  # as saved, which is without secrets
+        status = f"{cause.reproduced} of {cause.reruns} reruns failed for the same reason."
+        if cause.flaky:
+            status = f"FLAKY: {status if cause.reruns else 'no rerun has confirmed it.'} Run it with -k 8."
+        preface = [f"Found by exploring {self._prepared.scenario.id}. {status}"]
+        if self._has_proposal:
+            preface.append(f'REVIEW: the "allowed" list is the one proposed in {PROPOSAL_FILE}.')
+        name = cause.file_name
+        text = pin_trial(scenario, evidence, trial, name, preface=preface, first_fault_only=True)
+        write_text(self.directory.path / FOUND / name, text)
+        self._save_record()
+
+    def _save_record(self) -> Exploration:
+        record = self._explorer.record()
+        write_json(self.directory.path / EXPLORATION_FILE, record.model_dump(mode="json"))
+        return record
