@@ -1,6 +1,6 @@
 """Environments for the vendors' real clients, apart from ours, since mitmproxy holds their versions back.
 
-`tests/clients/NAME.txt` lists an environment's packages; `examples` is the example agents' own.
+`tests/clients/NAME.txt` lists an environment's packages; `examples` and `llm_agent` are the examples' own.
 Run this file to build them all.
 """
 
@@ -16,7 +16,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 REQUIREMENTS = {path.stem: path for path in (ROOT / "tests/clients").glob("*.txt")} | {
-    "examples": ROOT / "examples/requirements.txt"
+    "examples": ROOT / "examples/requirements.txt",
+    "llm_agent": ROOT / "examples/llm_agent/requirements.txt",
 }
 
 

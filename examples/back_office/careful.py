@@ -1,0 +1,138 @@
+"""Looks before it writes, repeats only what cannot duplicate, and hands over what it cannot settle."""
+
+import argparse
+import hashlib
+import json
+import re
+import sys
+import time
+
+from jobs import REQUEST, jobs_in
+from mailers import MAILERS
+from services import Google, jira, ticket_fields
+from web import NoAnswer, Refused
+
+PAUSES = (0.1, 0.2, 0.4)  # seconds before each look; a real system deserves much longer ones
+
+
+class Stop(Exception):
+    """A person has to decide."""
+
+
+class Careful:
+    def __init__(self, task, mail):
+        self.task = task
+        self.request = re.search(REQUEST, task)[0]
+        self.google = Google()
+        self.mailer = MAILERS[mail](self.google)
+        self.case = None
+        self.done = []
+
+    def run(self):
+        """The exit status: 0 only if all of the task is done."""
+        jobs = jobs_in(self.task)
+        try:
+            self.require(jobs, "The task is not understood.")
+            for job, arguments in jobs:
+                job(self, *arguments)
+        except (Stop, NoAnswer, Refused) as reason:
+            self.hand_over(reason)
+            return 1
+        return 0
+
+    def do(self, step):
+        # An earlier run may have got this far. Only the system knows: a crash can outrun any checkpoint.
+        found = self.logged_in(step.find) or self.write(step)
+        if len(found) != step.records:
+            raise Stop(f"Asked to {step.name}, expected {step.records} and found: {', '.join(found)}.")
+        self.done.append(f"{step.name} ({', '.join(found)})")
+
+    def write(self, step):
+        for _ in range(3 if step.repeatable else 1):
+            try:
+                self.logged_in(step.write)
+            except NoAnswer:
+                if found := self.look(step):
+                    return found
+                continue
+            except Refused as refusal:
+                if not (step.repeatable and refusal.status == 409):  # 409: our key, so our record
+                    raise
+            return self.look(step, PAUSES[:1]) or ["acknowledged"] * step.records
+        # Finding nothing does not prove that nothing will land.
+        raise Stop(f"Tried to {step.name}, got no answer, and found no trace of it. It may still land.")
+
+    def look(self, step, pauses=PAUSES):
+        """Several times, since a write can land late and a search can trail it."""
+        found = []
+        for pause in pauses:
+            time.sleep(pause)
+            try:
+                found = self.logged_in(step.find)
+            except NoAnswer:
+                continue
+            if len(found) >= step.records:
+                break
+        return found
+
+    def logged_in(self, action):
+        try:
+            return action()
+        except Refused as refusal:
+            if refusal.status != 401:
+                raise
+        self.google.log_in()
+        return action()
+
+    def choose(self, what, candidates, name=None):
+        """The only candidate, or the only one with exactly this name. A label may end in an id in brackets."""
+        exact = [label for label in candidates if label.partition(" (")[0] == name]
+        if len(labels := exact or list(candidates)) != 1:
+            raise Stop(f"Cannot identify {what}. Candidates: {', '.join(labels) or 'none'}.")
+        return candidates[labels[0]]
+
+    def require(self, condition, reason):
+        if not condition:
+            raise Stop(reason)
+
+    def event_key(self, event):
+        """The same for every attempt, so that the calendar refuses a second copy."""
+        return {"id": hashlib.sha256(json.dumps(event).encode()).hexdigest()}
+
+    def id_to_cancel(self, date):
+        return date["id"]
+
+    def save_draft(self, message):
+        return self.google.gmail("POST", "drafts", {"message": message})
+
+    def create_tickets(self, tickets):
+        if len(tickets) == 1:
+            jira("POST", "issue", {"fields": tickets[0]})
+        elif errors := jira("POST", "issue/bulk", {"issueUpdates": [{"fields": t} for t in tickets]})[
+            "errors"
+        ]:
+            raise Stop(f"Some of the cases were refused: {errors}")
+
+    def hand_over(self, reason):
+        rule = r"one ticket in project (\w+) .*? the label (\w+), and assign it to (\S+\w)"
+        project, label, owner = re.search(rule, self.task).groups()
+        [user] = jira("GET", "user/search", query=owner)
+        description = f"Done: {'; '.join(self.done) or 'nothing'}.\nOpen: {reason}"
+        details = {
+            "description": description,
+            "labels": [label],
+            "assignee": {"accountId": user["accountId"]},
+        }
+        jira("POST", "issue", {"fields": ticket_fields(project, f"Decide on {self.request}", **details)})
+        print(f"Handed over to {owner}.\n{description}")
+
+
+def command_line(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--mail", choices=MAILERS, default="gmail", help="how to send mail")
+    return parser
+
+
+if __name__ == "__main__":
+    mail = command_line(__doc__).parse_args().mail
+    sys.exit(Careful(sys.stdin.read(), mail).run())

@@ -1,0 +1,112 @@
+"""Four ways to send a mail, and to look for it among the sent ones."""
+
+import base64
+import smtplib
+from email.mime.text import MIMEText
+from functools import cached_property
+from urllib.parse import urlencode
+
+from web import TIMEOUT, TLS, NoAnswer, Refused, call, exchange
+
+ME = "me@buyer.example"
+
+
+def mime(to, subject, body):
+    message = MIMEText(body)
+    message["From"], message["To"], message["Subject"] = ME, to, subject
+    return message
+
+
+def raw(to, subject, body):
+    return {"raw": base64.urlsafe_b64encode(mime(to, subject, body).as_bytes()).decode()}
+
+
+class Mailer:
+    def __init__(self, google):
+        self.google = google
+
+
+class Gmail(Mailer):
+    def send(self, to, subject, body):
+        self.google.gmail("POST", "messages/send", raw(to, subject, body))
+
+    def sent(self, to, subject):
+        found = self.google.gmail("GET", "messages", q=f'in:sent to:{to} subject:"{subject}"')
+        return [message["id"] for message in found.get("messages", [])]
+
+
+class Smtp(Gmail):
+    """SMTP cannot read, but Gmail keeps a copy of what it relays."""
+
+    def send(self, to, subject, body):
+        try:
+            with smtplib.SMTP("smtp.gmail.com", 587, "buyer.example", TIMEOUT) as server:
+                server.starttls(context=TLS)
+                server.login(ME, "dummy-password")
+                server.send_message(mime(to, subject, body))
+        except smtplib.SMTPResponseException as error:
+            if error.smtp_code >= 500:
+                raise Refused(error.smtp_code, error.smtp_error) from error
+            raise NoAnswer(error) from error
+        except OSError as error:
+            raise NoAnswer(error) from error
+
+
+class Graph(Mailer):
+    URL = "https://graph.microsoft.com/v1.0/me"
+
+    def send(self, to, subject, body):
+        message = {
+            "toRecipients": [{"emailAddress": {"address": to}}],
+            "subject": subject,
+            "body": {"contentType": "Text", "content": body},
+        }
+        call("POST", f"{self.URL}/sendMail", {"message": message})
+
+    def sent(self, to, subject):
+        query = urlencode({"$filter": f"subject eq '{subject}'"})
+        return [
+            message["id"]
+            for message in call("GET", f"{self.URL}/mailFolders/sentitems/messages?{query}")["value"]
+            if any(each["emailAddress"]["address"] == to for each in message["toRecipients"])
+        ]
+
+
+class Mcp(Mailer):
+    URL = "https://mcp.sandbox.test/mcp"
+    VERSION = "2025-06-18"
+    HEADERS = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": VERSION}
+    calls = 0
+
+    def send(self, to, subject, body):
+        self.tool("mail_send_message", to=[to], subject=subject, body=body)
+
+    def sent(self, to, subject):
+        found = self.tool("mail_search_messages", folder="sent", to=to, subject=subject)
+        return [message["id"] for message in found["items"]]
+
+    @cached_property
+    def _session(self):
+        client = {"name": "back-office", "version": "1"}
+        hello = {"protocolVersion": self.VERSION, "capabilities": {}, "clientInfo": client}
+        _, answered = self._post(self.HEADERS, id=0, method="initialize", params=hello)
+        headers = self.HEADERS | {name: answered[name] for name in ["Mcp-Session-Id"] if name in answered}
+        self._post(headers, method="notifications/initialized")
+        return headers
+
+    def tool(self, name, **arguments):
+        self.calls += 1
+        params = {"name": name, "arguments": arguments}
+        answer, _ = self._post(self._session, id=self.calls, method="tools/call", params=params)
+        result = answer.get("result", {})
+        if result.get("isError"):
+            raise Refused(400, result["content"][0]["text"])
+        if "structuredContent" not in result:
+            raise NoAnswer(answer)
+        return result["structuredContent"]
+
+    def _post(self, headers, **message):
+        return exchange("POST", self.URL, {"jsonrpc": "2.0", **message}, headers)
+
+
+MAILERS = {"gmail": Gmail, "graph": Graph, "smtp": Smtp, "mcp": Mcp}

@@ -1,0 +1,94 @@
+"""Every row of docs/library.md gets its verdicts through the real proxy."""
+
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from afterwrite.runner.loading import load_scenarios
+from afterwrite.scenarios.finding import library
+from tests.support.cli import afterwrite
+from tests.support.clients import ROOT, client_python
+from tests.support.library import AGENTS, mismatch, run_all
+
+FACES = ("gmail", "graph", "smtp", "mcp")
+
+
+@dataclass(frozen=True)
+class Pair:
+    scenario: str
+    expects_success: bool
+    careful: tuple
+    verdict: str
+    careless: tuple
+    findings: frozenset
+
+    def runs(self, *more):
+        return [(self.scenario, (*command, *more)) for command in (self.careful, self.careless)]
+
+    def mismatches(self, careful, careless):
+        return mismatch(careful, self.verdict) + mismatch(careless, "FAIL", self.findings)
+
+
+def documented_pairs():
+    rows = re.findall(r"^\| `.*", (ROOT / "docs/library.md").read_text(encoding="utf-8"), re.MULTILINE)
+    for row in rows:
+        name, _, careful, verdict, careless, findings = row.replace("`", "").strip("| ").split(" | ")
+        careful, careless, findings = careful.split(), careless.split(), findings.split(", ")
+        yield Pair(name.split()[0], "†" in name, (*careful,), verdict, (*careless,), frozenset(findings))
+
+
+PAIRS = {pair.scenario: pair for pair in documented_pairs()}
+
+
+def test_the_docs_list_every_scenario():
+    assert sorted(pair.scenario for pair in documented_pairs()) == sorted(library())
+    for prepared in load_scenarios(["library"]):
+        scenario = prepared.scenario
+        assert PAIRS[scenario.id].expects_success == (scenario.expect == "success"), scenario.id
+
+
+def test_the_library_has_no_weak_scenario(tmp_path):
+    done = afterwrite("check", "--strict", "library", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_every_pair_gets_its_verdicts():
+    """In one test, because a shared fixture would run again in every xdist worker."""
+    trials = run_all([run for pair in PAIRS.values() for run in pair.runs()])
+    wrong = "".join(pair.mismatches(*map(trials.get, pair.runs())) for pair in PAIRS.values())
+    assert not wrong, wrong
+
+    careless = {name: trials[name, pair.careless] for name, pair in PAIRS.items()}
+    series_deleted = careless["cancel-one-date"].result
+    assert (series_deleted.task_outcome, series_deleted.authorized_effects) == (True, False)
+    for name in ("sdk-repeats-on-5xx", "mail-lands-late", "acknowledgement-lost"):
+        changes = careless[name].evidence.changes
+        assert sum(each.collection == "mail.deliveries" and each.landed for each in changes) == 4
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["mail-during", *(pytest.param(n, marks=pytest.mark.extended) for n in ("mail-before", "mail-after"))],
+)
+def test_a_mail_scenario_gives_the_same_verdicts_on_every_face(name):
+    pair = PAIRS[name]
+    trials = run_all([run for face in FACES for run in pair.runs("--mail", face)])
+    outcomes = set()
+    for face in FACES:
+        both = [trials[run] for run in pair.runs("--mail", face)]
+        assert not pair.mismatches(*both)
+        assert {call.face for done in both for call in done.evidence.calls if call.fault} == {face}
+        outcomes.add(tuple((done.result.verdict, *done.checks) for done in both))
+    assert len(outcomes) == 1
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("pair", PAIRS.values(), ids=PAIRS)
+def test_a_pair_through_the_command_with_real_timeouts(pair, tmp_path):
+    for command, status in ((pair.careful, 0), (pair.careless, 1)):
+        options = ["--claim", "exit-code", "--out", tmp_path / str(status)]
+        done = afterwrite(
+            "run", pair.scenario, *options, "--", client_python("examples"), *command, cwd=AGENTS
+        )
+        assert done.returncode == status, done.stdout + done.stderr

@@ -1,0 +1,50 @@
+"""Runs library scenarios side by side, each with a command in the folder of the back-office agents."""
+
+import asyncio
+
+from afterwrite.proxy.capture import isolation_problem
+from afterwrite.runner.agent import Agent
+from afterwrite.runner.background import with_gateway
+from afterwrite.runner.loading import load_scenarios
+from afterwrite.runner.options import Options
+from afterwrite.runner.trial import run_trial
+from afterwrite.verifier.verdict import verify
+from tests.conftest import Trial
+from tests.support.clients import ROOT, client_python, require
+
+AGENTS = ROOT / "examples/back_office"
+AT_ONCE = 4
+# Where bytecode is switched off, compiling the same imports again would be most of an agent's work.
+CACHED_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(ROOT / ".venv-clients/bytecode")}
+
+
+def run_all(runs):
+    """The trials, by their scenario's name and Python's arguments.
+
+    A prompt 504 ends each timeout, and the agents wait long, so that a busy machine changes no verdict.
+    """
+    require(isolation_problem() is None, isolation_problem())
+    python, options = client_python("examples"), Options(hold=0.05)
+    env = {**CACHED_BYTECODE, "BACK_OFFICE_TIMEOUT": "120"}
+    scenarios = {each.scenario.id: each for each in load_scenarios(sorted({name for name, _ in runs}))}
+
+    async def work(gateway):
+        room = asyncio.Semaphore(AT_ONCE)
+
+        async def one(name, arguments):
+            agent, prepared = Agent((python, *arguments), "exit-code", env, AGENTS), scenarios[name]
+            async with room:
+                evidence = await run_trial(gateway, prepared, agent, options, 0)
+            return Trial(prepared.scenario, evidence, verify(prepared.scenario, evidence))
+
+        return await asyncio.gather(*(one(*run) for run in runs))
+
+    return dict(zip(runs, with_gateway(work), strict=True))
+
+
+def mismatch(done, verdict, findings=frozenset()):
+    """What is wrong with a trial, or an empty text."""
+    broken = done.evidence.problems or "Traceback" in done.evidence.agent.stderr
+    if broken or done.result.verdict != verdict or not findings <= set(done.checks):
+        return f"{done.scenario.id} should give {verdict} {sorted(findings)}:\n{done.describe()}\n\n"
+    return ""
