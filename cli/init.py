@@ -11,7 +11,7 @@ from . import common
 
 def init(
     context: typer.Context,
-    directory: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write them.")] = Path(),
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write them.")] = Path(),
 ) -> None:
     """Write a starter scenario, a suite and dummy credentials.
 

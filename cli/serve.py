@@ -72,7 +72,7 @@ def serve(
                 base_urls=ports.base_urls,
                 out=directory.path,
             )
-            terminal.show_addresses(addresses, json=json)
+            terminal.show_addresses(addresses, control.TOKEN_VARIABLE, json=json)
 
         common.until_interrupted(control.serve(served, token, announce))
     result = served.result()

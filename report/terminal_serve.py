@@ -1,6 +1,6 @@
 """What `afterwrite serve` says while it runs. Only the addresses go to standard output."""
 
-import shlex
+import os
 import sys
 from pathlib import Path
 
@@ -20,8 +20,11 @@ class Addresses(Frozen):
     out: Path
 
 
-def show_addresses(addresses: Addresses, *, json: bool) -> None:
-    print(addresses.model_dump_json(ensure_ascii=True) if json else _instructions(addresses), flush=True)
+def show_addresses(addresses: Addresses, token_variable: str, *, json: bool) -> None:
+    # A token that the user chose outlives this run, so it stays out of the log.
+    token = f"${token_variable}" if os.environ.get(token_variable) else addresses.token
+    text = addresses.model_dump_json(ensure_ascii=True) if json else _instructions(addresses, token)
+    print(text, flush=True)
 
 
 def show_verdict(scenario: str, trial: TrialResult) -> None:
@@ -40,7 +43,7 @@ def _say(text: str) -> None:
     print(visible(text), file=sys.stderr, flush=True)
 
 
-def _instructions(addresses: Addresses) -> str:
+def _instructions(addresses: Addresses, token: str) -> str:
     width = max(map(len, ["CA + system", *addresses.base_urls]))
     post = f'curl -X POST -H "Authorization: Bearer $TOKEN" {addresses.control}'
     lines = [
@@ -55,7 +58,7 @@ def _instructions(addresses: Addresses) -> str:
         "A client that uses neither reaches the real service unseen. Give the agent dummy credentials only.",
         "",
         "Begin a trial, give the agent the task from the answer, and end the trial once the agent is done:",
-        f"  TOKEN={shlex.quote(addresses.token)}",
+        f"  TOKEN={token}",
         f"  {post}/trials",
         f"""  {post}/trials/0/end -d '{{"claim": "success"}}'""",
         "",
