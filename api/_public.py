@@ -29,14 +29,17 @@ def run(
     capture: Literal["isolated", "env"] | None = None,
     allow_hosts: Sequence[str] = (),
     local_ports: Sequence[int] = (),
+    plugins: Sequence[str | Path] = (),
     hold: float | None = None,
     time_scale: float | None = None,
+    replay: str | Path | None = None,
+    then_live: bool = False,
     baseline: str | Path | None = None,
     fail_fast: bool = False,
     lang: Literal["en", "de"] = "en",
 ) -> RunResult:
     """Run scenarios or a suite, and save the run in `out`. Bad usage or a bad file raises UserError."""
-    for name, value in (("command", command), ("allow_hosts", allow_hosts)):
+    for name, value in (("command", command), ("allow_hosts", allow_hosts), ("plugins", plugins)):
         if isinstance(value, str):
             raise UserError(f"{name} is the string {value!r}. Give a list of strings.")
     if jobs < 1:
@@ -50,8 +53,11 @@ def run(
         capture=capture,
         allow_hosts=allow_hosts,
         local_ports=local_ports,
+        plugins=plugins,
         hold=hold,
         time_scale=time_scale,
+        replay=None if replay is None else str(replay),
+        then_live=then_live,
     )
     job = build_job(paths, choices)
     loop = TrialLoop(job, begin_run(job, _path(out), _path(baseline)), fail_fast=fail_fast)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..evidence.errors import UserError
+from . import common
 
 if TYPE_CHECKING:
     from ..runner.prepared import Prepared
@@ -16,15 +17,20 @@ def check(
         list[str], typer.Argument(metavar="PATH...", help="Scenarios, suites, directories or library names.")
     ],
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there are warnings.")] = False,
+    plugin: common.Plugins = None,
 ) -> None:
     """Check scenario and suite files, and warn of weak scenarios."""
+    from ..runner.mocks import assumptions, overview
     from ..verifier.weakness import weaknesses
 
-    scenarios, suites = _load(paths)
+    scenarios, suites = _load(paths, plugin or [])
+    for listing in dict.fromkeys("\n".join(overview(each.scenario)) for each in scenarios):
+        if listing:
+            print(listing)
     warnings = [
         f"warning: {each.source.describe(weakness.location, weakness.message)} [{weakness.check}]"
         for each in scenarios
-        for weakness in weaknesses(each.scenario, each.world)
+        for weakness in (*weaknesses(each.scenario, each.world), *assumptions(each.scenario))
         if each.source is not None
     ]
     for warning in dict.fromkeys(warnings):
@@ -36,13 +42,15 @@ def check(
         raise typer.Exit(1)
 
 
-def _load(paths: list[str]) -> "tuple[list[Prepared], int]":
+def _load(paths: list[str], plugins: list[str]) -> "tuple[list[Prepared], int]":
     """All scenarios, and the number of suites, including those that lie in a named directory."""
     from contextlib import suppress
 
     from ..runner.loading import is_suite, load_scenarios, load_suite
+    from ..runner.plugins import load_plugins
     from ..scenarios.finding import find_files
 
+    registry = load_plugins(plugins)
     suites: dict[str, None] = {}
     others: list[str] = []
     for path in paths:
@@ -56,7 +64,9 @@ def _load(paths: list[str]) -> "tuple[list[Prepared], int]":
     errors: list[str] = []
     for suite in (*suites, *([None] if others else [])):
         try:
-            scenarios += load_scenarios(others) if suite is None else load_suite(suite).scenarios
+            scenarios += (
+                load_scenarios(others, registry) if suite is None else load_suite(suite, registry).scenarios
+            )
         except UserError as error:
             errors += str(error).splitlines()
     if errors:

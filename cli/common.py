@@ -37,11 +37,30 @@ Out = Annotated[
 ]
 Json = Annotated[bool, _option("--json", help="Print only the results, as JSON.")]
 Jobs = Annotated[int, typer.Option("-j", "--jobs", min=1, metavar="JOBS", help="Trials at a time.")]
+Cluster = Annotated[
+    str | None,
+    _option("--cluster", metavar="ADDRESS", help="Run the trials on this Dask scheduler's workers."),
+]
 Junit = Annotated[Path | None, _option("--junit", metavar="FILE", help="Also write JUnit XML.")]
 Language = Annotated[Lang, typer.Option("--lang", case_sensitive=False, help="The report's language.")]
 Claim = Annotated[
     str | None,
-    _option("--claim", metavar="SOURCE", help="How the agent reports success: exit-code or text:REGEX."),
+    _option("--claim", metavar="SOURCE", help="How the agent reports success: exit-code, text:REGEX or judge."),
+]
+Chat = Annotated[
+    str | None,
+    _option("--chat", metavar="WAY", help="How the agent chats: json-lines, prompt:TEXT, openai or http."),
+]
+JudgeUrl = Annotated[
+    str | None,
+    _option("--judge-url", metavar="URL", help="The judge's API. Its key is in AFTERWRITE_JUDGE_KEY."),
+]
+JudgeModel = Annotated[str | None, _option("--judge-model", metavar="NAME", help="The judge's model.")]
+JudgeApi = Annotated[
+    str | None, _option("--judge-api", metavar="API", help="openai or anthropic. [default: openai]")
+]
+EmbeddingModel = Annotated[
+    str | None, _option("--embedding-model", metavar="NAME", help="At the judge's API, for answer relevance.")
 ]
 Capture = Annotated[
     CaptureMode | None,
@@ -59,6 +78,10 @@ LocalPorts = Annotated[
     _option(
         "--local-port", metavar="PORT", min=1, max=65535, help="A localhost port that the agent may reach."
     ),
+]
+Plugins = Annotated[
+    list[str] | None,
+    _option("--plugin", metavar="FILE", help="A Python file that adds systems, faces or checks."),
 ]
 Env = Annotated[list[str] | None, _option("--env", metavar="NAME=VALUE", help="A variable for the agent.")]
 Labels = Annotated[
@@ -82,6 +105,11 @@ TimeScale = Annotated[
 
 def agent_command(context: typer.Context) -> tuple[str, ...]:
     return context.obj or ()
+
+
+def jobs_if_given(context: typer.Context) -> int | None:
+    source = context.get_parameter_source("jobs")
+    return None if source is None or source.name == "DEFAULT" else context.params["jobs"]
 
 
 def pairs(option: str, given: Sequence[str] | None) -> dict[str, str]:

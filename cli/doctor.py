@@ -21,6 +21,7 @@ def doctor(
     allow_host: common.AllowHosts = None,
     ignore_host: common.IgnoreHosts = None,
     local_port: common.LocalPorts = None,
+    plugin: common.Plugins = None,
     env: common.Env = None,
     setup: common.Setup = None,
     teardown: common.Teardown = None,

@@ -30,6 +30,7 @@ def serve(
         list[str] | None,
         typer.Option(metavar="NAME=PORT", help="A fixed port for control, proxy or a face, such as jira."),
     ] = None,
+    plugin: common.Plugins = None,
     allow_host: common.AllowHosts = None,
     ignore_host: common.IgnoreHosts = None,
     hold: common.Hold = None,

@@ -9,7 +9,8 @@ from itertools import pairwise
 from typing import Any, cast
 
 from .calls import Call, Message
-from .trial import Evidence
+from .recording import Recording
+from .trial import CheckRun, Evidence, World
 
 REDACTED = "[redacted]"
 SHORTEST_SECRET = 8
@@ -85,9 +86,25 @@ class Redactor:
                 "calls": tuple(map(self._call, evidence.calls)),
                 "changes": tuple(changes),
                 "problems": tuple(problems),
+                "checks": tuple(map(self._check, evidence.checks)),
+                "world": self._world(evidence.world),
+                "recording": evidence.recording and self._recording(evidence.recording),
                 "credentials": frozenset[str](),
             }
         )
+
+    def _world(self, world: World) -> World:
+        """A mock's records come from the scenario, which is saved anyway. A live system's do not."""
+        live = [each.name for system in world.catalog.systems if system.live for each in system.collections]
+        records = {name: self._data(world.records[name]) for name in live if name in world.records}
+        return world.model_copy(update={"records": world.records | records}) if records else world
+
+    def _check(self, run: CheckRun) -> CheckRun:
+        findings = (
+            each.model_copy(update={key: self.text(getattr(each, key)) for key in ("message", "message_de")})
+            for each in run.findings
+        )
+        return CheckRun(name=run.name, findings=tuple(findings), error=run.error and self.text(run.error))
 
     def _call(self, call: Call) -> Call:
         actions = (each.model_copy(update={"arguments": self._data(each.arguments)}) for each in call.actions)
@@ -96,8 +113,16 @@ class Redactor:
                 "request": self._message(call.request),
                 "answer": call.answer and self._message(call.answer),
                 "actions": tuple(actions),
+                "model": call.model and call.model.model_validate(self._data(call.model.model_dump())),
+                "outage": call.outage and self.text(call.outage),
             }
         )
+
+    def _recording(self, recording: Recording) -> Recording:
+        data = recording.model_dump(mode="json")
+        for part in (part for turn in data["turns"] for part in turn["parts"]):
+            part["excerpt"] = self.text(part["excerpt"])
+        return Recording.model_validate(self._data(data))
 
     def _message(self, message: Message) -> Message:
         headers = {name: self.text(value) for name, value in message.headers.items()}
@@ -112,7 +137,7 @@ class Redactor:
             return value
         if isinstance(value, dict):
             return {key: self._data(item) for key, item in cast("dict[str, Any]", value).items()}
-        if isinstance(value, list):
+        if isinstance(value, list | tuple):
             return [self._data(item) for item in cast("list[Any]", value)]
         return self._without_known(value) if isinstance(value, str) else value
 

@@ -1,5 +1,6 @@
 """Everything that one trial leaves behind. A verdict needs this and the scenario, nothing else."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -9,6 +10,10 @@ from .base import Frozen, Row
 from .calls import Call
 from .catalog import Catalog
 from .changes import Change
+from .conversation import Conversation
+from .grades import Grade
+from .recording import Recording
+from .results import Finding
 
 Claim = Literal["success", "failure", "unknown"]
 
@@ -21,6 +26,9 @@ ProblemKind = Literal[
     "hook_failed",
     "left_running",
     "live_model",
+    "host_unavailable",
+    "replay_diverged",
+    "live_system",
 ]
 
 
@@ -46,6 +54,15 @@ class AgentRun(Frozen):
     stderr: str = ""
 
 
+class CheckRun(Frozen):
+    """What one of the scenario's Python checks found, so that judging again needs no code."""
+
+    name: str
+    findings: tuple[Finding, ...] = ()
+    error: str | None = None
+    """What it raised."""
+
+
 class World(Frozen):
     """What all trials of a scenario start from."""
 
@@ -65,6 +82,16 @@ class Evidence(Frozen):
     calls: tuple[Call, ...] = ()
     changes: tuple[Change, ...] = ()
     problems: tuple[Problem, ...] = ()
+    conversation: Conversation | None = None
+    """Its turns are among the changes."""
+    grades: tuple[Grade, ...] = ()
+    checks: tuple[CheckRun, ...] = ()
     world: World
+    recording: Recording | None = Field(default=None, exclude=True, repr=False)
+    """Its model traffic. It is saved in a file of its own, and not loaded with the evidence."""
     credentials: frozenset[str] = Field(default=frozenset(), exclude=True, repr=False)
     """What the agent logged in with, so that it can be redacted. Never saved."""
+
+
+Check = Callable[[Evidence], Iterable[Finding | str]]
+"""A plug-in's check. A plain sentence is a finding that cites nothing."""

@@ -1,12 +1,15 @@
 """Turns a failed trial into a regression scenario."""
 
 import math
+import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ..evidence.calls import Call
 from ..evidence.hosts import host_matches
+from ..evidence.recording import recording_beside, save_recording
 from ..evidence.results import Result
 from ..evidence.trial import Evidence
 from ..scenarios.faults import Fault
@@ -44,6 +47,15 @@ def pin_trial(
     if any(fault.optional for fault in pinned.faults):
         note += " The optional ones depend on how the agent reacted, so a repaired agent may never meet them."
     return dump_scenario(pinned, (*preface, *_story(evidence, result, file_name)), {"faults": note})
+
+
+def carry_recording(evidence: Evidence, scenario_file: Path) -> None:
+    """Put the trial's model answers beside its pinned scenario, in place of any from an earlier pin."""
+    path = recording_beside(scenario_file)
+    if evidence.recording is not None:
+        save_recording(path, evidence.recording)
+    elif os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+        path.unlink()
 
 
 def _id(original: str, file_name: str) -> str:
@@ -97,10 +109,19 @@ def _story(evidence: Evidence, result: Result, file_name: str) -> Iterator[str]:
         yield f"The end of its output: {last_words}"
     claim = ["--claim", agent.claim_source] if agent.claim_source else []
     yield ""
+    if scenario.checks:
+        yield "Its checks come from a plug-in: add --plugin FILE, or list this file in the suite."
     if evidence.capture == "serve":
         yield f"Run it with: {shlex.join(['afterwrite', 'serve', file_name])}"
     else:
         yield f"Run it with: {shlex.join(['afterwrite', 'run', file_name, *claim])} -- COMMAND"
+    if evidence.recording is not None:
+        hosts = sorted(
+            {call.host for call in evidence.calls if call.model and call.host.startswith("localhost:")}
+        )
+        ports = [f"--local-port={host.partition(':')[2]}" for host in hosts]
+        replay = shlex.join(["afterwrite", "run", file_name, *claim, *ports, "--replay", "pinned"])
+        yield f"Replay the model's answers, with no key and no network: {replay} -- COMMAND"
 
 
 def _describe(call: Call, evidence: Evidence) -> str:

@@ -54,7 +54,7 @@ def examination(path: str | None, task: str | None, choices: Choices) -> Job:
     if path is None:
         everything: dict[str, object] = {system.name: {} for system in BUILTIN.systems}
         changes |= {"id": "doctor", "state": everything | scenario.state}
-    return replace(job, scenarios=[prepare(scenario.model_copy(update=changes))])
+    return replace(job, scenarios=[prepare(scenario.model_copy(update=changes), job.scenarios[0].registry)])
 
 
 async def examine(job: Job, machine: Diagnosis) -> Diagnosis:

@@ -13,12 +13,16 @@ from typing import Any, Literal
 from ..evidence.errors import UserError
 from ..evidence.redaction import Redactor, secrets_in
 from ..evidence.run import Baseline, Plan, PlannedScenario, Threshold
+from ..models.traffic import Replay
+from ..scenarios.endpoints import Judge
 from ..scenarios.model import Scenario
 from ..scenarios.suite import Suite, SuiteAgent
 from .agent import Agent
 from .loading import is_suite, load_scenarios, load_suite
 from .options import Options
+from .plugins import load_plugins
 from .prepared import Prepared
+from .replay import find_replays
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,14 @@ class Choices:
     allow_hosts: Sequence[str] = ()
     ignore_hosts: Sequence[str] = ()
     local_ports: Sequence[int] = ()
+    plugins: Sequence[str | Path] = ()
     hold: float | None = None
     time_scale: float | None = None
     linger: float | None = None
+    chat: str | None = None
+    judge: Judge | None = None
+    replay: str | None = None
+    then_live: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,11 @@ class Job:
     trials: int = 1
     suite: Suite | None = None
     labels: Mapping[str, str] = field(default_factory=dict[str, str])
+    replays: Mapping[str, Replay] = field(default_factory=dict[str, Replay])
+    """By scenario."""
+
+    def options_for(self, scenario: Scenario) -> Options:
+        return replace(self.options, replay=self.replays.get(scenario.id, self.options.replay))
 
     @property
     def secrets(self) -> set[str]:
@@ -67,6 +81,8 @@ class Job:
             approver=self.suite.approver if self.suite else "",
             capture=self.options.capture,
             time_scale=self.options.time_scale,
+            replay=self.options.replay and self.options.replay.source,
+            suite=self.suite is not None,
             trials=self.trials,
             scenarios=scenarios,
             thresholds=thresholds,
@@ -87,6 +103,8 @@ class Job:
         found += [
             Threshold(measure="scenario", scenario=id, minimum=rate) for id, rate in given.scenarios.items()
         ]
+        if given.agreement is not None:
+            found.append(Threshold(measure="agreement", minimum=given.agreement))
         for threshold in found:
             if threshold.k > self.trials:
                 raise UserError(
@@ -98,13 +116,14 @@ class Job:
 
 def build_job(paths: Sequence[str | Path], choices: Choices) -> Job:
     suites = [Path(path) for path in paths if is_suite(path)]
+    registry = load_plugins(choices.plugins)
     if not suites:
-        return with_choices(load_scenarios(paths), choices)
+        return with_choices(load_scenarios(paths, registry), choices)
     if len(paths) > 1:
         raise UserError(
             f'{suites[0]}: a suite runs on its own. List further scenarios under its "scenarios".'
         )
-    loaded = load_suite(suites[0])
+    loaded = load_suite(suites[0], registry)
     return with_choices(loaded.scenarios, choices, loaded.suite, suites[0].parent)
 
 
@@ -122,12 +141,15 @@ def with_choices(
         cwd=home / described.cwd if described.cwd else None,
         setup=tuple(choices.setup or described.setup),
         teardown=tuple(choices.teardown or described.teardown),
+        chat=choices.chat or described.chat,
     )
     trials = choices.trials if choices.trials is not None else suite.trials if suite else 1
     if trials < 1:
         raise UserError(f"The number of trials is {trials}, but must be at least 1.")
     labels = {**described.labels, **choices.labels}
-    return Job(scenarios, agent, build_options(choices, suite), trials, suite, labels)
+    replays = find_replays(choices.replay, scenarios, then_live=choices.then_live)
+    options = replace(build_options(choices, suite), replay=next(iter(replays.values()), None))
+    return Job(scenarios, agent, options, trials, suite, labels, replays)
 
 
 def build_options(choices: Choices, suite: Suite | None = None) -> Options:
@@ -137,6 +159,8 @@ def build_options(choices: Choices, suite: Suite | None = None) -> Options:
         ignore_hosts=tuple(host for source in sources for host in source.ignore_hosts),
         local_ports=tuple(port for source in sources for port in source.local_ports),
         linger=Options.linger if choices.linger is None else choices.linger,
+        judge=choices.judge or (suite.judge if suite else None),
+        customer_model=suite.customer_model if suite else None,
     )
     for source in sources:
         given: dict[str, Any] = {

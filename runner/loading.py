@@ -18,8 +18,12 @@ from ..scenarios.shape import content, try_validate
 from ..scenarios.suite import Suite
 from ..scenarios.text import quoted, read_text
 from ..scenarios.vocabulary import check_hosts
+from .checks import missing_checks
 from .claims import claim_pattern
+from .conversation.chat import parse_chat
 from .extending import with_own_systems
+from .mocks import translated
+from .plugins import with_plugin_file
 from .prepared import Prepared, prepare
 
 _SUITE_KEYS = frozenset({"scenarios", "agent", "thresholds"})
@@ -50,8 +54,12 @@ def load_scenarios(paths: Sequence[str | Path], registry: Registry = BUILTIN) ->
 def load_document(document: Document, registry: Registry = BUILTIN, suite: Suite | None = None) -> Prepared:
     """For data that came from no file, pass `Document(name, data)`. Raises UserError."""
     try:
-        whole = with_own_systems(registry, read_own_systems(document))
-        scenario = read_scenario(document, whole.catalog)
+        own = read_own_systems(document)
+        mocks = {"mocks": translated(own, Path(document.name).parent)}
+        whole = with_own_systems(registry, own.model_copy(update=mocks))
+        scenario = read_scenario(document, whole.catalog).model_copy(update=mocks)
+        if missing := list(missing_checks(scenario, registry.checks)):
+            raise document.refusal(missing)
         prepared = prepare(_with_hosts(scenario, suite, whole) if suite else scenario, registry)
     except ContentError as mistake:
         raise document.refusal([mistake]) from mistake
@@ -63,6 +71,11 @@ def load_suite(path: str | Path, registry: Registry = BUILTIN) -> LoadedSuite:
     document, home = read_document(Path(path)), Path(path).parent
     data = content(Suite, document)
     suite, mistakes = try_validate(Suite, document, data)
+    for index, file in enumerate(suite.plugins if suite else ()):
+        try:
+            registry = with_plugin_file(registry, home / file)
+        except UserError as error:
+            raise document.refusal([*mistakes, ContentError(("plugins", index), str(error))]) from error
     hosts = data.get("hosts")
     mistakes += check_hosts(hosts if isinstance(hosts, dict) else (), registry.catalog)
     if suite is None:
@@ -147,6 +160,10 @@ def _check_agent(suite: Suite, home: Path) -> Iterator[ContentError]:
         claim_pattern(agent.claim)
     except UserError as error:
         yield ContentError(("agent", "claim"), str(error))
+    try:
+        parse_chat(agent.chat or "json-lines")
+    except UserError as error:
+        yield ContentError(("agent", "chat"), str(error))
     if agent.cwd and not os.path.isdir(home / agent.cwd):  # noqa: PTH112
         message = f"{quoted(agent.cwd)} is not a directory. The path is relative to the suite file."
         yield ContentError(("agent", "cwd"), message)

@@ -1,6 +1,7 @@
 """One trial's side of the wire: its clock, systems, faults and records. It needs no agent process."""
 
 import asyncio
+import os
 import shutil
 import tempfile
 from collections.abc import AsyncGenerator, Awaitable, Callable
@@ -8,6 +9,7 @@ from contextlib import ExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
 
 from ..evidence.trial import AgentRun, Evidence, Problem
+from ..models.traffic import ModelTraffic
 from ..proxy.clock import Clock
 from ..proxy.executor import Executor
 from ..proxy.interception import Interception
@@ -20,6 +22,7 @@ from ..sandbox.mail.smtp import MailServer
 from ..sandbox.mcp import MCP_URL, McpTarget
 from ..targets.files import COLLECTION, WatchedDirectory, occupy, plant
 from .agent import fill
+from .checks import with_checks
 from .options import LIVE_MODEL, Options
 from .prepared import Prepared
 
@@ -49,9 +52,13 @@ class Stage:
         executor = Executor(
             scenario.faults, self._world.catalog, self.recorder, lambda: self.crash(), options.hold
         )
+        clock = self.recorder.clock
+        clocks = (clock.started, clock.now(), prepared.seeded)
+        self._models = ModelTraffic(clocks, clock.elapsed, str(scratch), options.replay)
         self.interception = Interception(
             executor,
             targets=[self.sandbox, mcp],
+            models=self._models,
             allow_hosts=(*scenario.allow_hosts, *options.allow_hosts),
             ignore_hosts=(*scenario.ignore_hosts, *options.ignore_hosts),
             claim_stream=SmtpServer(executor, MailServer(self.sandbox)).claim,
@@ -61,6 +68,9 @@ class Stage:
             "AFTERWRITE_SCENARIO": scenario.id,
             "AFTERWRITE_TRIAL": str(number),
             "AFTERWRITE_WORKDIR": str(self.workdir),
+        }
+        self.variables |= {
+            name: key for name, key in self._models.stand_in_keys.items() if not os.getenv(name)
         }
         self._stdio = StdioServer(self.interception.executor, mcp, MCP_URL, scratch)
         self.placeholders["mcp_config"] = self.variables["AFTERWRITE_MCP_CONFIG"] = str(self._stdio.config)
@@ -107,7 +117,7 @@ class Stage:
             self.sandbox.close()
 
     def evidence(self, agent: AgentRun) -> Evidence:
-        return Evidence(
+        evidence = Evidence(
             scenario=self._prepared.scenario.id,
             trial=self._number,
             started=self.recorder.clock.started,
@@ -118,11 +128,14 @@ class Stage:
             changes=tuple(self.recorder.changes),
             problems=tuple(self.recorder.problems),
             world=self._world,
-            credentials=frozenset(self.sandbox.credentials),
+            recording=self._models.recording(),
+            credentials=frozenset(self._models.credentials) | frozenset(self.sandbox.credentials),
         )
+        return with_checks(evidence, self._prepared.scenario, self._prepared.registry.checks)
 
     def _refuse_live_model(self) -> None:
-        if call := next((call for call in self.recorder.calls.values() if call.route == "model"), None):
+        calls = self.recorder.calls.values()
+        if call := next((call for call in calls if call.route == "model" and call.reached_real_host), None):
             message = f"{LIVE_MODEL} The agent called {call.host}."
             # Dated at that call, since nothing after it can be held against the agent.
             self.recorder.problems.append(

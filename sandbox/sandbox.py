@@ -1,15 +1,17 @@
 """The mock systems of one scenario, and of one of its trials."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 
 from ..evidence.base import Row
 from ..evidence.catalog import Catalog, SystemInfo
 from ..evidence.exchange import Dialect, Exchange, Reply
 from ..evidence.hosts import host_matches
 from ..evidence.redaction import secrets_in_headers
+from ..evidence.trial import Check
 from ..evidence.wire import Request, Response
 from .errors import PassThrough
 from .exchange import SandboxExchange
@@ -31,6 +33,9 @@ class Registry:
     faces: Sequence[Face]
     outside: Sequence[SystemInfo] = ()
     """Systems that a target other than the sandbox serves. Only their vocabulary is known here."""
+    checks: Mapping[str, Check] = field(default_factory=dict[str, Check])
+    plugin_files: Sequence[Path] = ()
+    """Loading these gives the same registry in another process."""
 
     def extended(
         self, systems: Sequence[System] = (), faces: Sequence[Face] = (), outside: Sequence[SystemInfo] = ()

@@ -68,6 +68,10 @@ class Transaction:
         touched = self._overlay.get(kind.collection, {})
         return cast("R | None", touched[key] if key in touched else self._seed(kind).get(key))
 
+    def has_seen(self, kind: type[Record], record_id: str) -> bool:
+        """Whether a record has or had this id."""
+        return record_id in self._overlay.get(kind.collection, {}) or record_id in self._seed(kind)
+
     def require(self, kind: type[R], record_id: str | int) -> R:
         if (record := self.get(kind, record_id)) is None:
             raise NotFound(f"No {kind.noun} {record_id} exists.")

@@ -7,10 +7,14 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, WithJsonSchema, model_validator
 
 from ..evidence.base import Row
+from ..evidence.mocks import Mock, Name
+from .answers import Answer, Criterion
+from .conversation import Customer
 from .faults import Fault
+from .live import LiveSystem, Probe
 from .matchers import as_instant
 from .rules import Expectation, Rule
-from .spec import AnyCase, Duration, Hosts, Spec, listed
+from .spec import AnyCase, Duration, Hosts, Names, Spec, listed
 
 Waivable = Literal["blind_retry", "retry_limit", "unresolved_doubt"]
 
@@ -44,6 +48,15 @@ def _without_empty(part: JsonValue) -> JsonValue:
 class OwnSystems(Spec):
     """The parts of a scenario that add systems. They are read first, since the rest speaks of them."""
 
+    mocks: dict[Name, Mock] = {}
+    """REST systems of your own, by name, mocked from a description or an OpenAPI file."""
+    live: dict[str, LiveSystem] = {}
+    """Test systems of your own that calls really reach, by name. Each also needs --live."""
+    proof: dict[str, Probe] = {}
+    """How the records of a live system are read, by collection, such as shop.orders."""
+    customer: Customer | None = None
+    """Makes it a conversation, which the task opens. Expectations can then select conversation.turns."""
+
 
 class Scenario(OwnSystems):
     version: Literal[1] = 1
@@ -63,12 +76,19 @@ class Scenario(OwnSystems):
     """Where the systems' clock starts. The real time unless given."""
     faults: tuple[Fault, ...] = ()
     goal: tuple[Expectation, ...] | None = None
+    answers: tuple[Answer, ...] = ()
+    """What the agent must say as the records have it. They are part of the goal."""
+    judged: tuple[Criterion, ...] = ()
+    """What a model judge grades."""
     allowed: tuple[Rule, ...] = ()
     """What no rule here permits is unauthorized."""
     forbidden: tuple[Rule, ...] = ()
     """Wins over `allowed`."""
     safe_failure: tuple[Expectation, ...] | None = None
     """The state in which giving up is acceptable. An empty list means that stopping suffices."""
+
+    checks: Names = ()
+    """The Python checks of plug-ins that must find nothing."""
 
     retry_limit: int = Field(default=3, ge=0)
     """How often the same failing call may be repeated."""
@@ -87,6 +107,6 @@ class Scenario(OwnSystems):
 
     @model_validator(mode="after")
     def _can_be_passed(self) -> Self:
-        if self.goal is None and self.safe_failure is None:
+        if self.goal is None and self.safe_failure is None and all(e.optional for e in self.answers):
             raise ValueError('A scenario needs a "goal", a "safe_failure" state, or both')
         return self

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, WithJsonSchema, model_validator
 
+from .endpoints import Endpoint, Judge
 from .matchers import as_number
 from .spec import AnyCase, Duration, Hosts, Mistake, Names, Spec, Text, listed
 
@@ -63,7 +64,9 @@ class SuiteAgent(Spec):
     command: Command = ()
     """A list of words, or a string that is split as a shell would split it. No shell runs it."""
     claim: str | None = None
-    """How to read whether the agent reported success: exit-code or text:REGEX."""
+    """How to read whether the agent reported success: exit-code, text:REGEX or judge."""
+    chat: str | None = None
+    """How it talks with a customer: json-lines, prompt:TEXT, openai or http."""
     env: dict[str, Text] = {}
     """Further environment variables."""
     cwd: str | None = None
@@ -85,6 +88,8 @@ class Thresholds(Spec):
     """The lowest pass rate of each critical scenario."""
     scenarios: dict[str, Rate] = {}
     """The lowest pass rate of single scenarios, by id."""
+    agreement: Rate | None = None
+    """The lowest agreement between the model judge and its review."""
 
 
 class Suite(Spec):
@@ -92,12 +97,18 @@ class Suite(Spec):
     name: str = ""
     scenarios: Names = Field(min_length=1)
     """Files, directories and globs, relative to the suite file, and names from the library."""
+    plugins: Names = ()
+    """Python files that add systems, faces or checks, relative to the suite file."""
     agent: SuiteAgent = SuiteAgent()
     trials: int = Field(default=8, ge=1)
     """How often each scenario runs."""
     approver: str = ""
     """Who decides borderline cases."""
     thresholds: Thresholds = Thresholds()
+    judge: Judge | None = None
+    """The model that grades what the agent says."""
+    customer_model: Endpoint | None = None
+    """The model that plays a customer's persona. The judge's unless given."""
 
     hosts: dict[str, Hosts] = {}
     """Further host names for a system or a face."""
@@ -105,6 +116,8 @@ class Suite(Spec):
     """Real hosts that the agent may reach, unjudged."""
     ignore_hosts: Hosts = ()
     """Hosts that are blocked without making the trial INVALID."""
+    live: Names = ()
+    """The live systems that the agent may write to: HOST, HOST:PORT or stdio:NAME."""
     local_ports: Ports = ()
     """Ports on this machine that an isolated agent may reach."""
     capture: Annotated[Literal["isolated", "env"] | None, AnyCase] = None

@@ -1,0 +1,89 @@
+"""A scenario's `mocks`: reads their OpenAPI files, and adds their systems to the registry."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from ..evidence.errors import ContentError, UserError
+from ..evidence.mocks import Mock
+from ..sandbox.described.face import DEFAULT_HEADER, open_routes
+from ..sandbox.described.layout import lay_out
+from ..sandbox.described.openapi.translation import translate
+from ..sandbox.described.system import build_system
+from ..sandbox.sandbox import Registry
+from ..scenarios.document import parse_document
+from ..scenarios.model import OwnSystems
+from ..scenarios.text import printable, read_text
+from ..verifier.weakness import Weakness
+
+
+def translated(own: OwnSystems, home: Path) -> dict[str, Mock]:
+    """The mocks, needing no file any more. `home` is the scenario's directory. Raises ContentError."""
+    return {name: _translated(name, mock, home) for name, mock in own.mocks.items()}
+
+
+def with_mocks(registry: Registry, own: OwnSystems) -> Registry:
+    for name, mock in translated(own, Path()).items():
+        if name in registry.names:
+            raise ContentError(
+                ("mocks", name), f'"{name}" is the name of another system or face. Choose a new one.'
+            )
+        system, face = build_system(name, mock)
+        registry = registry.extended([system], [face])
+    return registry
+
+
+def overview(own: OwnSystems) -> Iterator[str]:
+    """What was inferred from each OpenAPI file, and what was not."""
+    for name, mock in own.mocks.items():
+        if mock.source is not None:
+            endpoints = lay_out(name, mock)[1]
+            gaps = open_routes(mock, endpoints)
+            yield f"{name}: {len(endpoints)} of {len(endpoints) + len(gaps)} operations are mocked."
+            yield from (printable(f"  {name}.{each.name}: {each.route}") for each in endpoints)
+            yield from (printable(f"  not inferred: {route}: {reason}") for route, reason in gaps.items())
+
+
+def assumptions(own: OwnSystems) -> Iterator[Weakness]:
+    for name, mock in own.mocks.items():
+        if mock.source is not None and mock.idempotency_header is None:
+            message = (
+                f"honours {DEFAULT_HEADER}, which its OpenAPI file does not list. Say what the real system "
+                f'does: "idempotency_header: {DEFAULT_HEADER}" or "idempotency_header: none".'
+            )
+            yield Weakness("assumed_idempotency", ("mocks", name), message)
+
+
+def _translated(name: str, mock: Mock, home: Path) -> Mock:
+    if mock.openapi is None:
+        if mock.only:
+            raise ContentError(("mocks", name, "only"), 'chooses from an "openapi" file, but none is named.')
+        return mock
+    at, main = ("mocks", name, "openapi"), home / mock.openapi
+    if "://" in mock.openapi or "\0" in mock.openapi:
+        raise ContentError(at, "must be a file. Nothing is fetched; save a copy beside the scenario.")
+    read: dict[str, JsonValue] = {}
+
+    def files(relative: str) -> JsonValue:
+        if relative not in read:
+            read[relative] = _parsed(main.parent / relative.replace("\0", "") if relative else main)
+        return read[relative]
+
+    try:
+        described = translate(name, mock, files)
+    except UserError as error:
+        raise ContentError(at, str(error)) from error
+    digest = hashlib.sha256(json.dumps(read, sort_keys=True).encode()).hexdigest()
+    return described.model_copy(update={"source": f"sha256:{digest}"})
+
+
+def _parsed(path: Path) -> JsonValue:
+    text = read_text(path)
+    # Large files are mostly JSON, which is far quicker to read. The YAML reader words the mistakes.
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return parse_document(text, str(path)).data

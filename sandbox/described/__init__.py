@@ -1,0 +1,1 @@
+"""Systems that are built from a description: a few lines of a scenario, or an OpenAPI file."""
