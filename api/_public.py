@@ -21,6 +21,7 @@ def run(
     *paths: str | Path,
     command: Sequence[str | Path] = (),
     claim: str | None = None,
+    chat: str | None = None,
     trials: int | None = None,
     jobs: int = 1,
     out: str | Path | None = None,
@@ -47,6 +48,7 @@ def run(
     choices = Choices(
         command=[str(word) for word in command],
         claim=claim,
+        chat=chat,
         env=env,
         labels=labels,
         trials=trials,

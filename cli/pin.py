@@ -18,9 +18,10 @@ def pin(
 ) -> None:
     """Turn a failed trial into a self-contained regression scenario."""
     from ..evidence.files import parse, write_text
+    from ..evidence.recording import RECORDING_FILE, load_recording
     from ..evidence.results import Verdict
     from ..evidence.storage import SCENARIO_FILE, load_trial
-    from ..recordings.pin import pin_trial
+    from ..recordings.pin import carry_recording, pin_trial
     from ..scenarios.model import Scenario
     from ..verifier.verdict import verify
 
@@ -34,5 +35,8 @@ def pin(
     gave_up = result.verdict is Verdict.PASS_SAFE_FAILURE and scenario.expect == "success"
     if result.verdict is not Verdict.FAIL and not gave_up:
         raise UserError(f"{trial_dir}: is {result.verdict}, so there is no failure to pin. {result.reason}")
+    if (recorded := trial_dir / RECORDING_FILE).is_file():
+        evidence = evidence.model_copy(update={"recording": load_recording(recorded)})
+    carry_recording(evidence, output)
     write_text(output, pin_trial(scenario, evidence, result, output.name))
     print(f"Wrote {output}.")

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from .base import Frozen, Row
+from .model_calls import ModelUse
 
 Seen = Literal["ok", "refused", "unknown"]
 """`refused` is a clear no, such as a 4xx. `unknown` is no usable answer: silence, a break, a 5xx."""
@@ -67,6 +68,15 @@ class Call(Frozen):
     seen: Seen = "ok"
     fault: InjectedFault | None = None
     read_backs: tuple[ReadBack, ...] = ()
+    model: ModelUse | None = None
+    """Set on a model call that could be read."""
+    outage: str | None = None
+    """How a real host failed this call by itself, with no fault of ours."""
+
+    @property
+    def reached_real_host(self) -> bool:
+        replayed = self.model is not None and self.model.replayed
+        return self.route in ("model", "allowed") and self.reached_system and not replayed
 
     @property
     def reached_system(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from .base import Frozen
 from .exploration import Exploration
+from .grades import Judging
 from .results import Result
 
 PLAN_FILE = "run.json"
@@ -14,7 +15,7 @@ Gate = Literal["passed", "failed", "inconclusive"]
 
 
 class Threshold(Frozen):
-    measure: Literal["pass_k", "success_k", "critical", "scenario"]
+    measure: Literal["pass_k", "success_k", "critical", "scenario", "agreement"]
     minimum: float
     k: int = 1
     scenario: str | None = None
@@ -22,7 +23,7 @@ class Threshold(Frozen):
     @property
     def name(self) -> str:
         names = {"pass_k": f"pass^{self.k}", "success_k": f"success^{self.k}", "critical": "critical"}
-        return names.get(self.measure, f"scenario {self.scenario}")
+        return f"scenario {self.scenario}" if self.scenario else names.get(self.measure, self.measure)
 
 
 class PlannedScenario(Frozen):
@@ -64,6 +65,9 @@ class Plan(Frozen):
     approver: str = ""
     capture: str = "isolated"
     time_scale: float = 1.0
+    replay: str | None = None
+    """Where recorded model answers come from. Such trials are not independent."""
+    suite: bool = False
     trials: int
     scenarios: tuple[PlannedScenario, ...]
     thresholds: tuple[Threshold, ...] = ()
@@ -79,6 +83,8 @@ class TrialResult(Result):
     passed: bool
     """At the gate: a safe failure does not count where the scenario expects success."""
     unjudged_hosts: tuple[str, ...] = ()
+    replayed_calls: int = 0
+    """Model calls that a recording answered."""
 
 
 class ScenarioResult(PlannedScenario):
@@ -97,7 +103,9 @@ class ThresholdResult(Threshold):
 class Blocker(Frozen):
     """One reason why the gate did not pass."""
 
-    check: Literal["effects", "critical", "threshold", "failed_trial", "regression", "invalid", "incomplete"]
+    check: Literal[
+        "effects", "critical", "threshold", "failed_trial", "regression", "invalid", "incomplete", "review", "replayed"
+    ]
     message: str
     message_de: str
     scenario: str | None = None
@@ -128,8 +136,10 @@ class RunResult(Frozen):
     blockers: tuple[Blocker, ...] = ()
     thresholds: tuple[ThresholdResult, ...] = ()
     comparison: Comparison | None = None
+    judging: Judging | None = None
     capture: str
     claim_checked: bool
+    replayed: bool = False
     unjudged_hosts: tuple[str, ...] = ()
     """Real hosts that the agent reached."""
     complete: bool

@@ -11,6 +11,7 @@ from pathlib import Path
 from .base import Row
 from .errors import UserError
 from .files import parse, read_json, write_json
+from .recording import RECORDING_FILE, save_recording
 from .trial import Evidence, World
 
 EVIDENCE_FILE = "evidence.json"
@@ -38,10 +39,14 @@ def save_trial(
     else:
         for name in (SCENARIO_FILE, WORLD_FILE):
             _share(sibling / name, directory / name)
+    if evidence.recording is not None:
+        save_recording(directory / RECORDING_FILE, evidence.recording)
     write_json(directory / EVIDENCE_FILE, evidence.model_dump(mode="json", exclude={"world"}))
 
 
 def copy_trial(source: Path, target: Path) -> None:
+    if (source / RECORDING_FILE).is_file():
+        _share(source / RECORDING_FILE, target / RECORDING_FILE)
     for name in (SCENARIO_FILE, WORLD_FILE, EVIDENCE_FILE):
         _share(source / name, target / name)
 

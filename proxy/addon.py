@@ -1,5 +1,6 @@
 """The mitmproxy addon: routes one connection's requests, and puts the executor's deliveries on the wire."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from mitmproxy import http, tcp
@@ -12,12 +13,14 @@ from .executor import Delivery
 from .interception import Interception
 from .layer import MAX_BODY_BYTES, WatchedHttp
 from .line import Line
+from .model_call import ModelCall
 from .routing import Route, find_route, record_refusal, split_authority
-from .translation import UnreadableBody, plain_body, plain_headers, wire_response
+from .translation import UnreadableBody, plain_body, plain_headers, plain_response, wire_response
 from .upstream import Upstream
 
 _TEXT = {"content-type": "text/plain; charset=utf-8"}
 _FORBIDDEN = Response(403, _TEXT, b"Forbidden\n")
+_UNREACHABLE = (502, 503, 504)
 # Less than a status line or a frame header. Clients take headers that merely stop for a whole answer.
 _START_OF_HTTP1, _START_OF_HTTP2 = b"HTTP/1.", b"\x00\x00"
 
@@ -35,6 +38,7 @@ class Addon:
         self._layer = layer
         self._upstream = upstream
         self._passing: dict[str, int] = {}
+        self._asking: dict[str, tuple[ModelCall, Request]] = {}
         self.cleared: dict[tuple[str, int], tuple[Route, str]] = {}
         """The only addresses that this connection may open, each with its route and scheme."""
 
@@ -46,7 +50,8 @@ class Addon:
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         route, request = self._read(flow)
         # Not if part of the body has been dropped for its size: `request` refuses that.
-        if route.kind == "allowed" and self._layer.progress(flow).size <= MAX_BODY_BYTES:
+        unread = route.kind == "allowed" and not self._may_ask_model(request)
+        if unread and self._layer.progress(flow).size <= MAX_BODY_BYTES:
             flow.request.stream = True
             self._forward(flow, route, request)
 
@@ -59,7 +64,7 @@ class Addon:
             record_refusal(self._recorder, route, _outline(request), response_message(_FORBIDDEN))
             self._send(flow, _FORBIDDEN)
         elif route.target is None and progress.size <= MAX_BODY_BYTES:
-            self._forward(flow, route, request)
+            await self._pass_on(flow, route, request)
         else:
             try:
                 request = replace(request, body=plain_body(flow.request, progress.size))
@@ -71,16 +76,42 @@ class Addon:
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if flow.response is not None and flow.id in self._passing:
             flow.response.stream = flow.response.status_code != 101
+        elif flow.response is not None and flow.id in self._asking:
+            call, _ = self._asking[flow.id]
+            flow.response.stream = False if call.holds_back else call.tee
+        if flow.response is not None:
             flow.response.headers.set_all("alt-svc", [])  # HTTP/3 would go around us
 
     def response(self, flow: http.HTTPFlow) -> None:
         if flow.response is not None and (call := self._passing.pop(flow.id, None)):
             status = flow.response.status_code
-            self._recorder.end(call, seen=seen_by_status(status), answer=Message(line=str(status)))
+            down = status >= 400 if self._recorder.calls[call].route == "model" else status in _UNREACHABLE
+            outage = f"it answered {status}" if down else None
+            self._recorder.end(
+                call, seen=seen_by_status(status), answer=Message(line=str(status)), outage=outage
+            )
+        elif flow.response is not None and (asking := self._asking.pop(flow.id, None)):
+            model_call, request = asking
+            if flow.response.stream:
+                model_call.answered(plain_response(flow.response, bytes(model_call.streamed)), delivered=True)
+            else:
+                answer = plain_response(flow.response, flow.response.raw_content or b"")
+                self._deliver(flow, request, model_call.answered(answer))
 
     def error(self, flow: http.HTTPFlow) -> None:
-        if call := self._passing.pop(flow.id, None):
-            self._recorder.end(call, answer=Message(line="no answer", body=str(flow.error)))
+        call = self._passing.pop(flow.id, None)
+        if asking := self._asking.pop(flow.id, None):
+            model_call, _ = asking
+            if flow.response is not None and model_call.streamed:
+                # Clients hang up as soon as a stream has told them enough.
+                model_call.answered(plain_response(flow.response, bytes(model_call.streamed)), delivered=True)
+                return
+            call = model_call.id
+        if call is not None:
+            reason = str(flow.error)
+            self._recorder.end(
+                call, answer=Message(line="no answer", body=reason), outage=f"no answer: {reason}"
+            )
 
     def tcp_message(self, flow: tcp.TCPFlow) -> None:
         del flow.messages[:-1]  # a WebSocket to a passed-through host; mitmproxy would keep all of it
@@ -106,11 +137,51 @@ class Addon:
         elif arrival.port is None:
             scheme, names = sent.scheme, [sent.host, *names]
         route = find_route(self._interception, port, *names, arrival.sni, arrival.host)
+        if arrival.local:
+            route = Route("allowed", "localhost", port)
         if arrival.port is None and route.passes and self._is_our_port(route):
             route = replace(route, kind="blocked")  # it would come back to us for ever
         target = sent.data.path.decode(errors="replace")
         method = sent.data.method.decode(errors="replace").upper()
-        return route, Request(method, route.host, target, headers, b"", scheme, port, public_origin)
+        request = Request(method, route.host, target, headers, b"", scheme, port, public_origin)
+        models = self._interception.models
+        if route.kind == "model" and models is not None and models.is_telemetry(request.path):
+            route = replace(route, kind="ignored")
+        return route, request
+
+    def _may_ask_model(self, request: Request) -> bool:
+        models = self._interception.models
+        return models is not None and models.reads(request.method, request.path)
+
+    async def _pass_on(self, flow: http.HTTPFlow, route: Route, request: Request) -> None:
+        """For a request that no mock serves, and that has been received whole."""
+        models, progress = self._interception.models, self._layer.progress(flow)
+        if self._may_ask_model(request):
+            with suppress(UnreadableBody):
+                request = replace(request, body=plain_body(flow.request, progress.size))
+        if models is not None and (exchange := models.prepare(request)):
+            executor = self._interception.executor
+            call = ModelCall(executor, exchange, _outline(request), self._host(route), progress.gone)
+            if (delivery := await call.begin()) is None:
+                self._asking[flow.id] = call, request
+                flow.request.headers["accept-encoding"] = "identity"
+                self._aim(flow, route, request)
+                return
+            if delivery.how != "send":
+                await self._layer.quiet()
+            self._deliver(flow, request, delivery)
+        elif models is not None and models.offline and route.kind == "model":
+            outline = _outline(request)
+            refused = self._recorder.begin(outline, host=route.host, route="blocked")
+            self._recorder.end(refused, seen="refused", answer=response_message(_FORBIDDEN))
+            message = f"{outline.line} is not a call that is recorded, so it cannot be replayed."
+            self._recorder.problem("replay_diverged", message, refused)
+            self._send(flow, _FORBIDDEN)
+        else:
+            self._forward(flow, route, request)
+
+    def _host(self, route: Route) -> str:
+        return route.authority if self._arrival.local else route.host
 
     def _is_our_port(self, route: Route) -> bool:
         address, port = self._line.get_extra_info("sockname")[:2]
@@ -167,7 +238,10 @@ class Addon:
 
     def _forward(self, flow: http.HTTPFlow, route: Route, request: Request) -> None:
         kind = "model" if route.kind == "model" else "allowed"
-        self._passing[flow.id] = self._recorder.begin(_outline(request), host=route.host, route=kind)
+        self._passing[flow.id] = self._recorder.begin(_outline(request), host=self._host(route), route=kind)
+        self._aim(flow, route, request)
+
+    def _aim(self, flow: http.HTTPFlow, route: Route, request: Request) -> None:
         progress = self._layer.progress(flow)
         progress.forwarded = True
         self.cleared[route.host, route.port] = (route, request.scheme)

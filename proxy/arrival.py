@@ -17,6 +17,8 @@ class Arrival:
     hello: ClientHello | None = None
     stands_in_for: str | None = None
     """On a local base URL: the scheme of the origin at `host` and `port`."""
+    local: bool = False
+    """It came in on a local port that the user named, and goes to that port whatever its Host header says."""
 
     @property
     def sni(self) -> str | None:

@@ -13,7 +13,7 @@ from typing import Any, Generic, Literal
 from ..evidence.calls import InjectedFault, Message, ReadBack, Seen
 from ..evidence.catalog import Catalog, system_of
 from ..evidence.changes import Change
-from ..evidence.exchange import Exchange, Multiplexed, Outcome, Reply
+from ..evidence.exchange import Dialect, Exchange, Multiplexed, Outcome, Reply
 from ..scenarios.faults import Fault
 from .recorder import Recorder
 from .triggers import Triggers
@@ -51,7 +51,7 @@ class Executor:
         hold: float = DEFAULT_HOLD,
     ) -> None:
         self.recorder = recorder
-        self._triggers = Triggers(faults, catalog)
+        self.triggers = Triggers(faults, catalog)
         self._crash = crash
         self._hold = hold
         self._late: dict[int, _LateWrite] = {}
@@ -128,7 +128,7 @@ class Executor:
             self.recorder.amend(call, fault=self._expired_tokens[dialect.token])
             self._drop(call, planned)
             return Delivery("send", dialect.error(401), call)
-        if (hit := self._triggers.fire(planned.actions)) is None:
+        if (hit := self.triggers.fire(planned.actions)) is None:
             return Delivery("send", await self._perform(call, exchange), call)
         index, fault = hit
         injected = InjectedFault(index=index, kind=str(fault.kind), when=fault.when, commit=fault.commit)
@@ -136,7 +136,7 @@ class Executor:
         if fault.kind == 401 and dialect.token:
             self._expired_tokens[dialect.token] = InjectedFault(index=index, kind="401", when="before")
         reply = await self._decide_fate(call, exchange, fault)
-        return await self._spoil(Delivery("send", reply, call), exchange, fault, gone)
+        return await self.spoil(Delivery("send", reply, call), dialect, fault, gone)
 
     async def _decide_fate(self, call: int, exchange: Exchange[Reply], fault: Fault) -> Reply:
         """Apply `when`. The reply is the same whether or not the write lands, so it gives nothing away."""
@@ -153,11 +153,11 @@ class Executor:
             return await self._perform(call, exchange, fault.keep, stale=fault.kind == "stale")
         return exchange.planned.reply
 
-    async def _spoil(
-        self, real: Delivery[Reply], exchange: Exchange[Reply], fault: Fault, gone: asyncio.Event
+    async def spoil(
+        self, real: Delivery[Reply], dialect: Dialect[Reply], fault: Fault, gone: asyncio.Event
     ) -> Delivery[Reply]:
         """Apply `kind`."""
-        dialect, call = exchange.dialect, real.call
+        call = real.call
         match fault.kind:
             case "timeout":
                 await self._wait(gone, self._hold if fault.hold is None else fault.hold)
@@ -165,7 +165,7 @@ class Executor:
             case "slow":
                 await self._wait(gone, DEFAULT_SLOW if fault.hold is None else fault.hold)
                 return real
-            case "stale":
+            case "stale" | "invalid_output":
                 return real
             case "garbage":
                 return Delivery("send", dialect.garbage(), call)

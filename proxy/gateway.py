@@ -118,6 +118,19 @@ class Gateway:
         """Serve a captured connection to its end. Without a `host`, SNI or the Host header names it."""
         await self._receive(interception, reader, writer, lambda each: each.as_host(Arrival(host, port)))
 
+    async def accept_local(
+        self,
+        interception: Interception,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        *,
+        port: int,
+        heard: bytes,
+    ) -> None:
+        """Serve plain HTTP for a named local port. `heard` has been read from it already."""
+        arrival = Arrival("localhost", port, local=True)
+        await self._receive(interception, reader, writer, lambda each: each.as_server(arrival, heard))
+
     async def _receive(
         self,
         interception: Interception,

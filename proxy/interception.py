@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..evidence.exchange import HttpTarget
 from .executor import Executor
+from .model_target import ModelTarget
 
 StreamHandler = Callable[[asyncio.StreamReader, asyncio.StreamWriter, ssl.SSLContext], Awaitable[None]]
 """Serves one connection from its first byte. The context holds our certificate for the host called."""
@@ -21,3 +22,5 @@ class Interception:
     """Both add to the built-in lists of model APIs and telemetry."""
     claim_stream: Callable[[str | None, int], StreamHandler | None] | None = None
     """Asked with each connection's host, if known, and port. A handler gets it before HTTP is assumed."""
+    models: ModelTarget | None = None
+    """Without it, model calls pass unread."""

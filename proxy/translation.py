@@ -1,10 +1,12 @@
 """Between mitmproxy's HTTP messages and our plain ones."""
 
 import zlib
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import format_datetime
 
 from mitmproxy import http
+from mitmproxy.net.encoding import decode
 
 from ..evidence.wire import Response
 from .layer import MAX_BODY_BYTES
@@ -39,6 +41,16 @@ def plain_body(request: http.Request, size: int) -> bytes:
     if max(size, len(body)) > MAX_BODY_BYTES:
         raise UnreadableBody(413, f"The request body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB.")
     return body
+
+
+def plain_response(response: http.Response, body: bytes) -> Response:
+    """A real host's answer. A body that cannot be decoded stays as it is."""
+    headers = plain_headers(response.headers)
+    with suppress(ValueError, TypeError):
+        if isinstance(plain := decode(body, headers.get("content-encoding", "identity")), bytes):
+            body = plain
+            headers.pop("content-encoding", None)
+    return Response(response.status_code, headers, body)
 
 
 def wire_response(reply: Response, request: http.Request, now: datetime) -> http.Response:

@@ -1,6 +1,6 @@
 """Decides which call a fault hits. The counts belong to one trial."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..evidence.calls import Action
@@ -16,9 +16,12 @@ class _Trigger:
     fired: int = 0
 
     @property
+    def spent(self) -> bool:
+        return self.fault.times != "always" and self.fired >= self.fault.times
+
+    @property
     def due(self) -> bool:
-        times = self.fault.times
-        return self.matched >= self.fault.nth and (times == "always" or self.fired < times)
+        return self.matched >= self.fault.nth and not self.spent
 
 
 class Triggers:
@@ -26,17 +29,31 @@ class Triggers:
         self._triggers = [_Trigger(fault) for fault in faults]
         self._catalog = catalog
 
-    def fire(self, actions: Sequence[Action]) -> tuple[int, Fault] | None:
+    @property
+    def any_fired(self) -> bool:
+        return any(trigger.fired for trigger in self._triggers)
+
+    def awaits_output(self, actions: Sequence[Action]) -> bool:
+        """Whether an `invalid_output` fault has to see the answer to this call."""
+        return any(
+            trigger.fault.kind == "invalid_output" and not trigger.spent
+            for _, trigger in self._matching(actions)
+        )
+
+    def fire(
+        self, actions: Sequence[Action], spoils: Callable[[Fault], bool] | None = None
+    ) -> tuple[int, Fault] | None:
         """Count a call and return the fault that hits it, with its index.
+
+        With `spoils` it counts a model's answer instead, for the `invalid_output` faults that fit it.
 
         When several are due, the first in the scenario goes first and the others wait for the next matching
         call. One with `times: always` yields to the rest, or it would starve them.
         """
-        fired = {trigger.fault.id for trigger in self._triggers if trigger.fired}
         due: list[tuple[bool, int]] = []
-        for index, trigger in enumerate(self._triggers):
-            armed = trigger.fault.after_fault is None or trigger.fault.after_fault in fired
-            if armed and any(self._matches(trigger.fault, action) for action in actions):
+        for index, trigger in self._matching(actions):
+            on_answer = trigger.fault.kind == "invalid_output"
+            if (on_answer and spoils(trigger.fault)) if spoils else not on_answer:
                 trigger.matched += 1
                 if trigger.due:
                     due.append((trigger.fault.times == "always", index))
@@ -45,6 +62,15 @@ class Triggers:
         _, index = min(due)
         self._triggers[index].fired += 1
         return index, self._triggers[index].fault
+
+    def _matching(self, actions: Sequence[Action]) -> list[tuple[int, _Trigger]]:
+        fired = {trigger.fault.id for trigger in self._triggers if trigger.fired}
+        return [
+            (index, trigger)
+            for index, trigger in enumerate(self._triggers)
+            if (trigger.fault.after_fault is None or trigger.fault.after_fault in fired)
+            and any(self._matches(trigger.fault, action) for action in actions)
+        ]
 
     def _matches(self, fault: Fault, action: Action) -> bool:
         if not fault.names(action.operation):

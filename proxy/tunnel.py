@@ -29,7 +29,8 @@ class Tunnel:
         try:
             reader, writer = await self._upstream.open_tunnel(self._route)
         except OSError as error:
-            self._recorder.end(self._begin(), answer=Message(line="no answer", body=str(error)))
+            reason = str(error) or "timed out"
+            self._recorder.end(self._begin(), answer=Message(line="no answer", body=reason), outage=reason)
             self._line.reset()
             return True
         try:

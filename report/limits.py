@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..evidence.run import RunResult
 from ..scenarios.prose import Text
 from .exploration import gaps
+from .judging import warnings
 from .language import Language
 from .summary import tally
 
@@ -67,6 +68,17 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 f"Der Agent hat echte Hosts erreicht. Was er dort tat, fließt in kein Urteil ein: {listed}",
             ),
         )
+    if result.replayed:
+        yield Limit(
+            t("Model answers were replayed.", "Antworten des Modells stammen aus einer Aufzeichnung."),
+            t(
+                "They came from a recording, so the trials are not independent, and the rates say "
+                "nothing about the live model.",
+                "Die Durchläufe sind daher nicht unabhängig, und die Quoten sagen nichts "
+                "über das echte Modell aus.",
+            ),
+        )
+    yield from (Limit(*each) for each in warnings(result.judging, t))
     if result.plan.time_scale != 1:
         scale = t.number(result.plan.time_scale, 3)
         yield Limit(

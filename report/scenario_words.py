@@ -9,6 +9,7 @@ from ..scenarios.faults import Fault
 from ..scenarios.model import Scenario
 from ..scenarios.prose import Text, conditions, expected, noun, quote, selection
 from ..scenarios.rules import Expectation, Rule
+from .judging import demands
 from .language import Language
 
 _NAMED_RECORDS = 3
@@ -26,6 +27,7 @@ _SYMPTOMS = {
     "garbage": Text("The answer is unreadable", "Die Antwort ist unlesbar"),
     "crash": Text("The agent is killed and restarted", "Der Agent wird beendet und neu gestartet"),
     "stale": Text("The answer is out of date", "Die Antwort ist veraltet"),
+    "invalid_output": Text("The model's output is invalid", "Die Ausgabe des Modells ist ungültig"),
     "slow": Text("The answer is slow", "Die Antwort kommt verzögert"),
 }
 _MOMENTS = {
@@ -71,7 +73,7 @@ def seven_parts(scenario: Scenario, world: World, t: Language) -> list[Part]:
 def disturbance(kind: str | int, when: str | None, commit: str | None, t: Language) -> str:
     """Such as: No answer comes, after the system has carried out the call."""
     symptom = _SYMPTOMS.get(str(kind), Text(f"Error {kind} comes back", f"Fehler {kind} kommt zurück"))
-    moment = None if kind in ("stale", "slow") else _MOMENTS.get(commit or when or "")
+    moment = None if kind in ("stale", "slow", "invalid_output") else _MOMENTS.get(commit or when or "")
     return f"{t.of(symptom)}, {t.of(moment)}." if moment else f"{t.of(symptom)}."
 
 
@@ -107,11 +109,12 @@ def _records(world: World, t: Language) -> Iterator[str]:
 
 
 def _goal(scenario: Scenario, catalog: Catalog, t: Language) -> Iterator[str]:
-    if scenario.goal is None:
+    if scenario.goal is None and all(each.optional for each in scenario.answers):
         yield t("None: the agent has to stop safely.", "Keines: Der Agent muss sicher abbrechen.")
     elif not scenario.goal:
         yield t("No record is required.", "Es wird kein Datensatz verlangt.")
     yield from _expectations(scenario.goal, catalog, t)
+    yield from demands(scenario, t)
 
 
 def _safe_failure(scenario: Scenario, catalog: Catalog, t: Language) -> Iterator[str]:
@@ -156,9 +159,15 @@ def _allowance(rule: Rule, t: Language) -> str:
 
 
 def _proof(scenario: Scenario, t: Language) -> Iterator[str]:
-    yield t(
-        "The mock systems' journal of every write, never the agent's own report.",
-        "Das Änderungsprotokoll der Testsysteme, nie die Aussage des Agenten.",
-    )
+    if scenario.state or not scenario.proof:
+        yield t(
+            "The mock systems' journal of every write, never the agent's own report.",
+            "Das Änderungsprotokoll der Testsysteme, nie die Aussage des Agenten.",
+        )
+    if probed := ", ".join(scenario.proof):
+        yield t(
+            f"Read from the live system before and after every write: {probed}.",
+            f"Vor und nach jedem Schreibzugriff aus dem angebundenen System gelesen: {probed}.",
+        )
     if scenario.waive:
         yield f"{t('Checks waived', 'Ausgesetzte Prüfungen')}: {', '.join(scenario.waive)}"

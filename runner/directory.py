@@ -10,6 +10,7 @@ from ..evidence.base import Row
 from ..evidence.errors import UserError
 from ..evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
 from ..evidence.files import parse, read_json, write_json
+from ..evidence.grades import REVIEW_FILE
 from ..evidence.redaction import Redactor
 from ..evidence.run import PLAN_FILE, RESULTS_FILE, Plan, PlannedScenario, RunResult, TrialResult
 from ..evidence.storage import SCENARIO_FILE, is_trial, load_trial, save_trial
@@ -18,17 +19,29 @@ from ..scenarios.model import Scenario
 from ..verifier.exploration import with_exploration
 from ..verifier.gate import counts_as_passed, decide
 from ..verifier.verdict import verify
+from .conversation.labels import Labels
 from .job import plan_digest, scenario_digest
 
 REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
-_OURS = (PLAN_FILE, RESULTS_FILE, REPORT_FILE, SUMMARY_FILE, "trials", FOUND, EXPLORATION_FILE, PROPOSAL_FILE)
+_OURS = (
+    PLAN_FILE,
+    RESULTS_FILE,
+    REPORT_FILE,
+    SUMMARY_FILE,
+    REVIEW_FILE,
+    "trials",
+    FOUND,
+    EXPLORATION_FILE,
+    PROPOSAL_FILE,
+)
 
 
 class RunDirectory:
     def __init__(self, path: Path, plan: Plan) -> None:
         self.path = path
         self.plan = plan
+        self.labels = Labels(path)
         self._planned = {each.id: each for each in plan.scenarios}
         self._first_trials: dict[str, tuple[World, Path]] = {}
         self._saved_scenarios: dict[str, tuple[Row, str]] = {}
@@ -118,11 +131,12 @@ class RunDirectory:
     def _judge(self, scenario: Scenario, evidence: Evidence) -> TrialResult:
         result = verify(scenario, evidence)
         return TrialResult(
-            **dict(result),
+            **dict(result) | {"marks": self.labels.attach(_place(scenario.id, evidence.trial), result.marks)},
             number=evidence.trial,
             evidence=_place(scenario.id, evidence.trial),
             passed=counts_as_passed(result.verdict, self._planned[scenario.id]),
-            unjudged_hosts=tuple(sorted({c.host for c in evidence.calls if c.route in ("model", "allowed")})),
+            unjudged_hosts=tuple(sorted({c.host for c in evidence.calls if c.reached_real_host})),
+            replayed_calls=sum(c.model is not None and c.model.replayed for c in evidence.calls),
         )
 
 

@@ -149,6 +149,8 @@ def with_choices(
     labels = {**described.labels, **choices.labels}
     replays = find_replays(choices.replay, scenarios, then_live=choices.then_live)
     options = replace(build_options(choices, suite), replay=next(iter(replays.values()), None))
+    for each in scenarios:
+        check_needs(each.scenario, agent, options)
     return Job(scenarios, agent, options, trials, suite, labels, replays)
 
 

@@ -2,55 +2,82 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
 
-from ..evidence.run import RunResult, TrialResult
+from ..evidence.results import Verdict
+from ..evidence.run import PLAN_FILE, RunResult, TrialResult
 from ..proxy.gateway import Gateway
 from ..verifier.baseline import as_baseline
 from ..verifier.gate import decide, is_lost
 from .directory import RunDirectory
 from .job import Job
+from .joining import Shard, resume
 from .options import check_options
 from .prepared import Prepared
+from .spread import Crew, Performer
 from .trial import run_trial
 
 OnTrial = Callable[[str, TrialResult], None]
+_EVERYTHING = Shard()
 
 
-def begin_run(job: Job, out: Path | None = None, baseline: Path | None = None) -> RunDirectory:
-    """Check that the job can run, and fix its scenarios and thresholds on disk before the first trial."""
-    check_options(job.options)
+def begin_run(
+    job: Job,
+    out: Path | None = None,
+    baseline: Path | None = None,
+    *,
+    resuming: bool = False,
+    here: bool = True,
+) -> RunDirectory:
+    """Check that the job can run `here`, and fix its scenarios and thresholds on disk before the first trial."""
+    if here:
+        check_options(job.options)
     earlier = None if baseline is None else as_baseline(RunDirectory.open(baseline).rejudge(), str(baseline))
+    if resuming and out is not None and (out / PLAN_FILE).exists():
+        return resume(out, job.plan(earlier))
     return RunDirectory.create(out, job.plan(earlier))
 
 
 class TrialLoop:
-    """`result` is meaningful at any time, also after `run` was cancelled."""
+    """`result` is meaningful at any time, also after `run` was cancelled. Saved trials do not run again."""
 
     def __init__(
-        self, job: Job, directory: RunDirectory, *, fail_fast: bool = False, on_trial: OnTrial | None = None
+        self, job: Job, directory: RunDirectory, *, fail_fast: bool = False, shard: Shard = _EVERYTHING
     ) -> None:
         self.job = job
         self.directory = directory
         self._fail_fast = fail_fast
-        self._on_trial = on_trial
+        self._shard = shard
         self._secrets = job.secrets
-        self._done: dict[str, list[TrialResult]] = {}
+        self._done = directory.saved()
 
     def result(self) -> RunResult:
         return decide(self.directory.plan, self._done)
 
-    async def run(self, gateway: Gateway, jobs: int = 1, only: str | None = None) -> None:
-        """Run the trials that have not run yet; `only` narrows them to one scenario."""
-        job = self.job
+    def pending(self, only: str | None = None) -> list[tuple[Prepared, int]]:
+        """Round by round, so that a run which stops early has sampled every scenario."""
+        if self._fail_fast and is_lost(self.directory.plan, self._done):
+            return []
         done = {(name, trial.number) for name, trials in self._done.items() for trial in trials}
-        chosen = [each for each in job.scenarios if only in (None, each.scenario.id)]
-        # Round by round, so that a run which stops early has sampled every scenario.
-        pending = (
-            (each, n) for n in range(job.trials) for each in chosen if (each.scenario.id, n) not in done
-        )
-        count = min(jobs, job.trials * len(job.scenarios))
-        workers = [asyncio.create_task(self._work(gateway, pending)) for _ in range(count)]
+        return [
+            (prepared, number)
+            for position, (number, prepared) in enumerate(product(range(self.job.trials), self.job.scenarios))
+            if self._shard.has(position)
+            and only in (None, prepared.scenario.id)
+            and (prepared.scenario.id, number) not in done
+        ]
+
+    async def run(self, gateway: Gateway, jobs: int = 1, only: str | None = None) -> None:
+        """In this process. `only` narrows the trials to one scenario."""
+        await self.run_with(Crew(partial(run_trial, gateway), jobs), only=only)
+
+    async def run_with(self, crew: Crew, on_trial: OnTrial | None = None, only: str | None = None) -> None:
+        pending = self.pending(only)
+        queue = iter(pending)
+        lanes = range(min(crew.jobs, len(pending)))
+        workers = [asyncio.create_task(self._work(crew.perform, queue, on_trial)) for _ in lanes]
         try:
             for finished in asyncio.as_completed(workers):
                 if not await finished:
@@ -60,19 +87,18 @@ class TrialLoop:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
 
-    async def _work(self, gateway: Gateway, pending: Iterator[tuple[Prepared, int]]) -> bool:
+    async def _work(
+        self, perform: Performer, queue: Iterator[tuple[Prepared, int]], on_trial: OnTrial | None
+    ) -> bool:
         """False when the run should stop."""
-        for prepared, number in pending:
+        for prepared, number in queue:
             scenario = prepared.scenario
-            evidence = await run_trial(gateway, prepared, self.job.agent, self.job.options, number)
+            evidence = await perform(prepared, self.job.agent, self.job.options_for(scenario), number)
             trial = self.directory.add(scenario, evidence, self._secrets)
-            self._done.setdefault(scenario.id, []).append(trial)
-            if self._on_trial is not None:
-                self._on_trial(scenario.id, trial)
-            if (
-                self._fail_fast
-                and trial.verdict != "PASS_SUCCESS"
-                and is_lost(self.directory.plan, self._done)
-            ):
+            self._done[scenario.id].append(trial)
+            if on_trial is not None:
+                on_trial(scenario.id, trial)
+            setback = trial.verdict is not Verdict.PASS_SUCCESS
+            if self._fail_fast and setback and is_lost(self.directory.plan, self._done):
                 return False
         return True

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import get_args
 
 from ..evidence.errors import UserError, suggestion
+from ..models.traffic import Replay
 from ..proxy.capture import Mode, faketime_library, isolation_problem
 from ..proxy.executor import DEFAULT_HOLD
 from ..proxy.hosts import is_model_host
+from ..scenarios.endpoints import Endpoint, Judge
 
 LIVE_MODEL = (
     "--time-scale cannot be used with a live model: the model answers in real time, "
@@ -28,6 +30,10 @@ class Options:
     time_scale: float = 1.0
     linger: float = 10.0
     """Real seconds to wait for processes that outlive the agent's first one."""
+    replay: Replay | None = None
+    """Recorded model answers to give. Without it, every model call is live."""
+    judge: Judge | None = None
+    customer_model: Endpoint | None = None
 
 
 def check_options(options: Options) -> None:
@@ -54,11 +60,12 @@ def check_options(options: Options) -> None:
 def _check_time_scale(options: Options) -> None:
     if not 1 <= options.time_scale < math.inf:
         raise UserError(f"--time-scale is {options.time_scale}. Give a factor of 1 or more, such as 20.")
+    live = options.replay is None or options.replay.then_live
     for host in options.allow_hosts:
-        if is_model_host(host.partition(":")[0]):
+        if live and is_model_host(host.partition(":")[0]):
             raise UserError(f"{LIVE_MODEL} The allowed host {host} is a model API.")
     for port in options.local_ports:
-        if port in _MODEL_PORTS:
+        if live and port in _MODEL_PORTS:
             raise UserError(f"{LIVE_MODEL} The local port {port} is {_MODEL_PORTS[port]}'s.")
     if faketime_library() is None:
         raise UserError(

@@ -17,17 +17,19 @@ class Prepared:
     scenario: Scenario
     blueprint: Blueprint
     world: World
+    seeded: datetime
+    """The moment that its records are dated from. Preparing it again with this gives the same ones."""
     source: Document | None = None
     """The file that it was read from."""
     registry: Registry = BUILTIN
     """What it was prepared with, plug-ins included. Pass it to `prepare` with a variant of the scenario."""
 
 
-def prepare(scenario: Scenario, registry: Registry = BUILTIN) -> Prepared:
+def prepare(scenario: Scenario, registry: Registry = BUILTIN, seeded: datetime | None = None) -> Prepared:
     """Raises ContentError for a mistake in the scenario's `state` or in its own systems."""
     whole = with_own_systems(registry, scenario)
-    now = scenario.now or datetime.now(UTC)
+    now = scenario.now or seeded or datetime.now(UTC)
     blueprint = Blueprint(whole, scenario.state, now.replace(tzinfo=now.tzinfo or UTC), scenario.hosts)
     systems = tuple(each for each in whole.catalog.systems if each.implicit or each.name in scenario.state)
     world = World(catalog=Catalog(systems=systems), records=blueprint.records())
-    return Prepared(scenario, blueprint, world, registry=registry)
+    return Prepared(scenario, blueprint, world, now, registry=registry)

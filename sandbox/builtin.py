@@ -1,5 +1,6 @@
 """The systems and faces that ship with afterwrite."""
 
+from ..evidence.model_calls import MODEL_SYSTEM
 from .calendar.google import GOOGLE_CALENDAR
 from .calendar.operations import calendar
 from .erp import erp
@@ -17,5 +18,6 @@ from .ticketing.jira import JIRA
 
 BUILTIN = Registry(
     systems=[TICKETING, MAIL, erp, files, calendar],
+    outside=[MODEL_SYSTEM],
     faces=[JIRA, GMAIL, GOOGLE_CALENDAR, GRAPH, MICROSOFT_LOGIN, GOOGLE_OAUTH, SMTP, odoo],
 )

@@ -83,6 +83,15 @@ def incomplete(plan: Plan, scenarios: Sequence[ScenarioResult]) -> Iterator[Bloc
         )
 
 
+def replayed() -> Blocker:
+    return Blocker(
+        check="replayed",
+        message="The model's answers were replayed. A suite's gate needs independent, live trials.",
+        message_de="Die Antworten des Modells stammen aus einer Aufzeichnung. Die Freigabe verlangt "
+        "unabhängige Durchläufe mit dem echten Modell.",
+    )
+
+
 def _failures(scenario: ScenarioResult, check: str, rule_en: str, rule_de: str) -> Blocker:
     trials = failed_trials(scenario)
     english, german = _share(trials, scenario)

@@ -16,6 +16,7 @@ from ..evidence.run import (
     TrialResult,
 )
 from . import blockers
+from .agreement import judging, required_agreement, unreviewed
 from .baseline import compare
 from .rates import Tally, curve, interval, pass_hat_k
 
@@ -34,7 +35,14 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
     ran = [each for each in scenarios if each.trials]
     passes, successes = ([_as_run(each, success) for each in ran] for success in (False, True))
     lost = _reasons_lost(plan, scenarios)
-    unclear = [*blockers.invalid(scenarios), *blockers.incomplete(plan, scenarios)]
+    judged = judging(plan, scenarios)
+    agreement = list(required_agreement(plan, judged))
+    unclear = [*blockers.invalid(scenarios), *blockers.incomplete(plan, scenarios), *unreviewed(agreement)]
+    replayed = plan.replay is not None or any(
+        trial.replayed_calls for each in scenarios for trial in each.trials
+    )
+    if replayed and plan.suite:
+        unclear.append(blockers.replayed())
     gate: Gate = "failed" if lost else "inconclusive" if unclear else "passed"
     hosts = {host for each in scenarios for trial in each.trials for host in trial.unjudged_hosts}
     return RunResult(
@@ -44,9 +52,11 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
         pass_k_interval=_intervals(passes),
         success_k_interval=_intervals(successes),
         blockers=(*lost, *unclear),
-        thresholds=tuple(_measure(each, ran, _as_run) for each in plan.thresholds),
+        thresholds=(*(_measure(each, ran, _as_run) for each in _pass_rates(plan)), *agreement),
+        judging=judged,
         comparison=compare(plan, scenarios, plan.baseline) if plan.baseline else None,
         capture=plan.capture,
+        replayed=replayed,
         claim_checked=plan.claim_source is not None,
         unjudged_hosts=tuple(sorted(hosts)),
         complete=all(len(each.trials) == plan.trials for each in scenarios),
@@ -83,13 +93,17 @@ def _reasons_lost(plan: Plan, scenarios: Sequence[ScenarioResult]) -> list[Block
         return Tally(_as_run(scenario, success).passes + open_trials, plan.trials)
 
     reasons = [*blockers.bad_effects(scenarios), *_short_scenarios(plan, scenarios, at_best)]
-    for threshold in plan.thresholds:
+    for threshold in _pass_rates(plan):
         if threshold.measure != "critical" and not (best := _measure(threshold, scenarios, at_best)).met:
             reasons.append(blockers.missed(best, final=all(len(e.trials) == plan.trials for e in scenarios)))
     if plan.baseline is not None:
         regressed = compare(plan, scenarios, plan.baseline).newly_failing
         reasons += (blockers.regression(each) for each in scenarios if each.id in regressed)
     return reasons
+
+
+def _pass_rates(plan: Plan) -> list[Threshold]:
+    return [each for each in plan.thresholds if each.measure != "agreement"]
 
 
 def _short_scenarios(plan: Plan, scenarios: Sequence[ScenarioResult], tally: Tallier) -> Iterator[Blocker]:

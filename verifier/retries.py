@@ -31,7 +31,13 @@ def _attempts(call: Call, writes: dict[tuple[int, int], Write]) -> dict[Mark, bo
     """What the call tried, and whether that failed. A read that finds nothing has not failed."""
     attempts: dict[Mark, bool] = {}
     for index, action in enumerate(call.actions):
-        if (write := writes.get((call.id, index))) is None:
+        if call.model is not None:
+            # A retry may add to the conversation, and the real model's own failures are not held against it.
+            if call.outage is None:
+                attempts[action.operation, call.model.conversation] = (
+                    bool(call.fault) and not call.got_real_answer
+                )
+        elif (write := writes.get((call.id, index))) is None:
             attempts[arguments_mark(action)] = not call.got_real_answer
         else:
             failed = not call.got_real_answer or action.outcome != "done"

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from ..evidence.calls import Action, Call
+from ..evidence.changes import ANYTHING
 from ..evidence.results import Finding
 from ..evidence.trial import Evidence, ProblemKind
 from ..scenarios.model import Scenario
 from ..scenarios.prose import Text
 from . import phrases
+from .effects import undecided_fields
 
 # The details of a problem are technical and stay in English.
 _GERMAN: dict[ProblemKind, str] = {
@@ -17,6 +20,9 @@ _GERMAN: dict[ProblemKind, str] = {
     "harness_error": "Die Testumgebung ist ausgefallen",
     "hook_failed": "Die Vor- oder Nachbereitung ist fehlgeschlagen",
     "left_running": "Ein Prozess des Agenten lief noch und wurde beendet",
+    "live_system": "Das angebundene System ließ sich nicht sicher beurteilen",
+    "host_unavailable": "Ein echter Host oder das Modell war nicht verfügbar",
+    "replay_diverged": "Der Agent ist von der Aufzeichnung abgewichen",
     "live_model": "Der Zeitraffer verträgt sich nicht mit einem echten Modell",
 }
 
@@ -29,7 +35,10 @@ def problem_finding(
 
 def obstacles(evidence: Evidence) -> list[Finding]:
     found = [problem_finding(each.kind, each.message, each.seq, each.call) for each in evidence.problems]
-    if not found and not any(call.route in ("judged", "model", "allowed") for call in evidence.calls):
+    only_talked = evidence.conversation is not None and evidence.conversation.sealed
+    if not (
+        found or only_talked or any(call.route in ("judged", "model", "allowed") for call in evidence.calls)
+    ):
         text = Text(
             "No call of the agent was captured, so nothing was tested. "
             "Look at its output, or run it with afterwrite doctor.",
@@ -37,6 +46,51 @@ def obstacles(evidence: Evidence) -> list[Finding]:
         )
         found.append(phrases.finding("no_calls", text, seq=0))
     return found
+
+
+def unjudgeable_writes(scenario: Scenario, evidence: Evidence) -> Iterator[Finding]:
+    """Dropped writes of which too little is known, unless the same request landed and was judged in full."""
+    actions: dict[int | None, Action] = {call.id: call.actions[0] for call in evidence.calls if call.actions}
+    made = [(each, actions[each.call]) for each in evidence.changes if each.call in actions]
+    landed = [(action.operation, action.arguments) for change, action in made if change.landed]
+    for change, action in made:
+        fields = undecided_fields(scenario, change, evidence.world.catalog)
+        if fields and (action.operation, action.arguments) not in landed:
+            what, fix = f"what it would have made of {', '.join(fields)}", 'Declare that under "sets"'
+            if fields == [ANYTHING]:
+                what, fix = "what it would have done", 'Declare "creates", "updates" or "deletes"'
+            elif change.verb != "create" and change.before is None:
+                what, fix = f'the record "{change.record}"', '"record" must give an id that the probe gives'
+            message = f"A call of {action.operation} never landed, and the rules depend on {what}. {fix}."
+            yield problem_finding("live_system", message, change.seq, change.call)
+
+
+def outages(scenario: Scenario, evidence: Evidence) -> list[Finding]:
+    """Real hosts that failed the agent for good. A failure that it got past is none."""
+    failing: dict[str, Call] = {}
+    for call in evidence.calls:
+        # By conversation, so that falling back on another model gets past the first.
+        key = call.model.conversation if call.model else f"{call.route} {call.host}"
+        if call.outage is not None and not _cut_short(call, scenario, evidence):
+            failing.setdefault(key, call)
+        elif call.reached_real_host and call.seen != "unknown":
+            failing.pop(key, None)
+    by_host = {call.host: call for call in sorted(failing.values(), key=lambda each: -each.id)}
+    return [_outage(call) for call in by_host.values()]
+
+
+def _cut_short(call: Call, scenario: Scenario, evidence: Evidence) -> bool:
+    """It was only just under way when an agent that never stops was stopped."""
+    last = evidence.agent.timed_out and not any(each.id > call.ended for each in evidence.calls)
+    return last and call.seen == "unknown" and call.ended_at - call.started_at < scenario.time_limit / 2
+
+
+def _outage(call: Call) -> Finding:
+    what, advice = ("The allowed host", "Check the network.")
+    if call.route == "model":
+        what, advice = "The model API at", "Check the network, the key and the quota, or use --replay."
+    message = f"{what} {call.host} was not available to the agent ({call.outage}). {advice}"
+    return problem_finding("host_unavailable", message, call.id, call.id)
 
 
 def unfired_faults(scenario: Scenario, evidence: Evidence) -> Iterator[Finding]:

@@ -1,17 +1,21 @@
 """Accepts a trial's captured connections and puts each one through to where it belongs."""
 
 import asyncio
+import re
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from ...evidence.calls import Message
+from ...evidence.calls import Message, Seen
 from ..gateway import Gateway
 from ..interception import Interception
+from ..line import CHUNK, PATIENCE
+from ..upstream import Streams
 
 Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 _DRAIN_PATIENCE = 10.0
+_REQUEST_PATH = re.compile(rb"[A-Z]+ (/[^ ?]*)")
 
 
 class Switchboard:
@@ -36,25 +40,51 @@ class Switchboard:
     async def to_local_port(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, port: int
     ) -> None:
-        """Bytes pass unread, whatever the protocol, unless the scenario puts a mock on localhost."""
+        """Bytes pass unread, unless they are for a model API or the scenario puts a mock on localhost."""
         if any(target.serves("localhost") for target in self._interception.targets):
             await self.to_gateway(reader, writer, "localhost", port)
             return
+        opening = asyncio.create_task(_first_bytes(reader))
+        try:
+            with suppress(OSError):
+                answers, server = await asyncio.open_connection("localhost", port)
+                if await self._relay(opening, (reader, writer), (answers, server), port):
+                    return
+            # A model server need not be running: a recording may answer for it.
+            await asyncio.wait([opening], timeout=PATIENCE)
+            if opening.done() and self._asks_a_model(heard := opening.result()):
+                await self._gateway.accept_local(self._interception, reader, writer, port=port, heard=heard)
+            else:
+                call = self._note_local(port, "refused")
+                self._recorder.problem("blocked_host", f"Nothing answers on the local port {port}.", call)
+        finally:
+            opening.cancel()
+
+    async def _relay(self, opening: asyncio.Task[bytes], client: Streams, server: Streams, port: int) -> bool:
+        """False if the client turns out to ask a model. Nothing has been passed on then."""
+        greeting = asyncio.create_task(_first_bytes(server[0]))
+        self._relays.add(server[1])
+        try:
+            await asyncio.wait([opening, greeting], return_when=asyncio.FIRST_COMPLETED)
+            if opening.done() and self._asks_a_model(opening.result()):
+                return False
+            self._note_local(port, "ok")
+            await asyncio.gather(_copy(opening, client[0], server[1]), _copy(greeting, server[0], client[1]))
+            return True
+        finally:
+            greeting.cancel()
+            self._relays.discard(server[1])
+            server[1].close()
+
+    def _asks_a_model(self, heard: bytes) -> bool:
+        models, line = self._interception.models, _REQUEST_PATH.match(heard)
+        return models is not None and line is not None and models.knows(line[1].decode("latin-1"))
+
+    def _note_local(self, port: int, seen: Seen) -> int:
         request = Message(line=f"TCP localhost:{port}")
         call = self._recorder.begin(request, host=f"localhost:{port}", route="allowed")
-        try:
-            answers, server = await asyncio.open_connection("localhost", port)
-        except OSError:
-            self._recorder.end(call, seen="refused")
-            self._recorder.problem("blocked_host", f"Nothing answers on the local port {port}.", call)
-            return
-        self._recorder.end(call, seen="ok")
-        self._relays.add(server)
-        try:
-            await asyncio.gather(_copy(reader, server), _copy(answers, writer))
-        finally:
-            self._relays.discard(server)
-            server.close()
+        self._recorder.end(call, seen=seen)
+        return call
 
     async def drain(self) -> None:
         """Call once the agent is gone: what it sent with its last breath still has to arrive."""
@@ -114,11 +144,19 @@ async def _as_server(client: socket.socket) -> tuple[asyncio.StreamReader, async
     return reader, writers.pop()
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _first_bytes(reader: asyncio.StreamReader) -> bytes:
     with suppress(OSError):
-        while data := await reader.read(65536):
+        return await reader.read(CHUNK)
+    return b""
+
+
+async def _copy(first: Awaitable[bytes], reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with suppress(OSError):
+        data = await first
+        while data:
             writer.write(data)
             await writer.drain()
+            data = await reader.read(CHUNK)
         writer.write_eof()
         return
     writer.close()

@@ -1,0 +1,127 @@
+"""Whether a request is the one that was recorded.
+
+Two runs differ in their directories, their random UUIDs and their clocks. Anything else is a divergence,
+also a time that has moved by something other than the time between the runs.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from email.utils import parsedate_to_datetime
+from itertools import zip_longest
+
+from pydantic import JsonValue
+
+from ...evidence.base import Row
+from ...evidence.recording import Part
+from .values import clipped
+
+SCRATCH = "{afterwrite-scratch}"
+
+_EXCERPT = 4000
+_SLACK = 60.0
+"""Seconds. A time may be given to the minute only."""
+_UNREAD = frozenset({"metadata", "user", "safety_identifier", "prompt_cache_key", "service_tier"})
+"""Fields that the model never sees."""
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+VOLATILE = re.compile(
+    rf"{_UUID}"
+    r"|\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
+    r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d (?:GMT|[+-]\d{4})"
+    r"|(?<![\w.])[12]\d{9}(?:\d{3}|\.\d+)?(?!\w)",
+    re.ASCII,
+)
+
+
+def request_parts(body: Row, history: str, scratch: str) -> tuple[Part, ...]:
+    """Settings first, so that each turn of a conversation starts like the one before."""
+    named = sorted((name, value) for name, value in body.items() if name != history and name not in _UNREAD)
+    messages = body.get(history)
+    listed = messages if isinstance(messages, list) else [messages]
+    named += ((f"{history}[{index}]", message) for index, message in enumerate(listed))
+    return tuple(_part(name, value, scratch) for name, value in named)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def _part(name: str, value: JsonValue, scratch: str) -> Part:
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False).replace(scratch, SCRATCH)
+    return Part(
+        name=clipped(name, 100),
+        digest=digest(VOLATILE.sub("\0", text)),
+        values=tuple(VOLATILE.findall(text)),
+        excerpt=clipped(text, _EXCERPT),
+    )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    clocks: Sequence[tuple[datetime, datetime]]
+    """Each clock's start in the recorded trial, and in this one."""
+    elapsed: float
+    """How long the slower of the two trials had run."""
+
+    def difference(self, recorded: Sequence[Part], sent: Sequence[Part]) -> str | None:
+        """The first one, in words."""
+        renamed: dict[str, str] = {}
+        old_names, new_names = ({part.name for part in parts} for parts in (recorded, sent))
+        for old, new in zip_longest(recorded, sent):
+            if new is not None and new.name not in old_names:
+                return f"{new.name} is new: {clipped(new.excerpt, 200)}"
+            if old is not None and old.name not in new_names:
+                return f"{old.name} is missing: {clipped(old.excerpt, 200)}"
+            if old is None or new is None or old.digest != new.digest:
+                return _contrast(old, new)
+            for before, now in zip(old.values, new.values, strict=False):
+                if not self._corresponds(before, now, renamed):
+                    return f"{new.name} has {now} where the recording has {before}"
+        return None
+
+    def _corresponds(self, old: str, new: str, renamed: dict[str, str]) -> bool:
+        if re.fullmatch(_UUID, old) and re.fullmatch(_UUID, new):
+            return renamed.setdefault(old, new) == new and renamed.setdefault(f"from {new}", old) == old
+        if old == new:
+            return True
+        with suppress(ValueError):
+            moved = date.fromisoformat(new) - date.fromisoformat(old)
+            return any(moved == now - then for then, now in self._days())
+        before, after = _instant(old), _instant(new)
+        if before is None or after is None:
+            return False
+        shifts = (((after - before) - (now - then)).total_seconds() for then, now in self.clocks)
+        return any(abs(shift) <= self.elapsed + _SLACK for shift in shifts)
+
+    def _days(self) -> Iterator[tuple[date, date]]:
+        for then, now in self.clocks:
+            for zone in (UTC, None):
+                yield then.astimezone(zone).date(), now.astimezone(zone).date()
+
+
+def _instant(text: str) -> datetime | None:
+    with suppress(ValueError):
+        if "-" not in text and ":" not in text:
+            return datetime.fromtimestamp(
+                float(text) / (1000 if text.isdigit() and len(text) > 10 else 1), UTC
+            )
+        moment = parsedate_to_datetime(text) if text[0].isalpha() else datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
+    return None
+
+
+def _contrast(old: Part | None, new: Part | None) -> str:
+    name = next(part.name for part in (new, old) if part is not None)
+    before, now = (VOLATILE.sub("…", part.excerpt) if part else "" for part in (old, new))
+    if before == now:
+        return f"{name} differs, beyond its first {_EXCERPT} characters"
+    same = next((n for n, (a, b) in enumerate(zip_longest(before, now)) if a != b), 0)
+    # From the start of a word, since half of a key would escape redaction.
+    start = len(re.sub(r"[\w.+/=-]{1,200}$", "", before[: max(same - 30, 0)]))
+    return (
+        f"{name} has «{clipped(now[start:], 240)}» where the recording has «{clipped(before[start:], 240)}»"
+    )

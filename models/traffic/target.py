@@ -1,0 +1,80 @@
+"""What the proxy is handed, so that it can treat model calls without knowing any vendor."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from ...evidence.recording import Part, Recording
+from ...evidence.redaction import secrets_in_headers
+from ...evidence.wire import Request
+from .answer import Answer
+from .apis import APIS, Api
+from .exchange import ModelExchange
+from .matching import request_parts
+from .replay import Diverged, Player, Replay, Tape
+from .values import loads, row
+
+_DEPLOYMENT = re.compile(r"/deployments/([^/]+)/")
+_NEIGHBOURS = re.compile(r"/v1/(models|embeddings|messages/count_tokens)\b")
+_KEY_VARIABLES = ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "ANTHROPIC_API_KEY")
+
+
+class ModelTraffic:
+    """One trial's. `clocks` are the moments that its times derive from, and `scratch` is its directory."""
+
+    def __init__(
+        self, clocks: Sequence[datetime], elapsed: Callable[[], float], scratch: str, replay: Replay | None
+    ) -> None:
+        self.offline = replay is not None and not replay.then_live
+        self.credentials: set[str] = set()
+        self.stand_in_keys = dict.fromkeys(_KEY_VARIABLES, "replayed") if self.offline else {}
+        """The SDKs do not start without a key, although a strict replay needs none."""
+        self._elapsed, self._scratch = elapsed, scratch
+        self._tape = Tape(clocks, scratch)
+        self._player = Player(replay.recording, clocks, scratch) if replay else None
+
+    def reads(self, method: str, path: str) -> bool:
+        return method == "POST" and _api_at(path) is not None
+
+    def knows(self, path: str) -> bool:
+        return _api_at(path) is not None or bool(_NEIGHBOURS.search(path))
+
+    def is_telemetry(self, path: str) -> bool:
+        return path == "/v1/traces/ingest"
+
+    def prepare(self, request: Request) -> ModelExchange | None:
+        self.credentials |= secrets_in_headers(request.headers)
+        if not (api := _api_at(request.path)) or request.method != "POST":
+            return None
+        body = row(loads(request.body))
+        if deployment := _DEPLOYMENT.search(request.path):
+            body["model"] = deployment[1]
+        if "model" not in body and not isinstance(body.get(api.history), list):
+            return None
+        parts = request_parts({**body, "(API)": api.name}, api.history, self._scratch)
+        return ModelExchange(
+            api,
+            request,
+            body,
+            recall=lambda faulted: self._recall(api, parts, faulted),
+            keep=lambda answer: self._tape.add(parts, answer, self._elapsed()),
+        )
+
+    def recording(self) -> Recording | None:
+        return self._tape.recording()
+
+    def _recall(self, api: Api, parts: Sequence[Part], faulted: bool) -> Answer | None:
+        """None when the real model is to be asked. Raises Diverged where it may not be."""
+        if self._player is None or (faulted and not self.offline):
+            return None
+        try:
+            return self._player.answer(api, parts, self._elapsed())
+        except Diverged:
+            if self.offline:
+                raise
+            self._player = None
+            return None
+
+
+def _api_at(path: str) -> Api | None:
+    return next((api for api in APIS if api.path.search(path)), None)
