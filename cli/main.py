@@ -15,6 +15,7 @@ from .init import init
 from .mcp import mcp
 from .merge import merge
 from .pin import pin
+from .review import review
 from .run import run
 from .saved import report, verify
 from .schema import schema
@@ -29,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in (demo, init, doctor, check, run, explore, serve, verify, report, merge, pin, schema, mcp):
+for _command in (demo, init, doctor, check, run, explore, serve, verify, report, review, merge, pin, schema, mcp):
     app.command()(_command)
 
 

@@ -31,7 +31,7 @@ def begin_run(
     resuming: bool = False,
     here: bool = True,
 ) -> RunDirectory:
-    """Check that the job can run `here`, and fix its scenarios and thresholds on disk before the first trial."""
+    """Check that the job can run `here`, and fix its plan on disk before the first trial."""
     if here:
         check_options(job.options)
     earlier = None if baseline is None else as_baseline(RunDirectory.open(baseline).rejudge(), str(baseline))

@@ -19,6 +19,7 @@ _GERMAN_NOUNS = {
     "calendar.notifications": "Benachrichtigung",
     "calendar.occurrences": "Serientermin",
     "calendar.permissions": "Kalenderfreigabe",
+    "conversation.turns": "Gesprächsbeitrag",
     "erp.bills": "Lieferantenrechnung",
     "erp.notes": "Notiz",
     "erp.orders": "Bestellung",

@@ -3,13 +3,12 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from xml.etree import ElementTree
 
 import psutil
 import pytest
 
-from tests.support.cli import AFTERWRITE, afterwrite, agent, verdicts, write_scenario
+from tests.support.cli import AFTERWRITE, afterwrite, agent, verdicts, wait_for, write_scenario
 
 CAREFUL, CARELESS = agent("create", "search"), agent("create", "create")
 
@@ -125,9 +124,7 @@ def test_an_interruption_keeps_finished_trials_and_leaves_no_process(here, how):
     with subprocess.Popen(
         words, cwd=here, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
-        deadline = time.monotonic() + 60
-        while not (here / "hanging").exists() and time.monotonic() < deadline:
-            time.sleep(0.05)
+        wait_for((here / "hanging").exists, process)
         descendants = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(how)
         _, errors = process.communicate(timeout=60)

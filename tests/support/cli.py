@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 AFTERWRITE = str(Path(sys.executable).with_name("afterwrite"))
@@ -41,3 +42,12 @@ def agent(*steps):
 
 def verdicts(results):
     return [trial["verdict"] for scenario in results["scenarios"] for trial in scenario["trials"]]
+
+
+def wait_for(condition, process=None, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert process is None or process.poll() is None, "the process ended first"
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,23 @@
+"""afterwrite merge"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import common
+from .saved import conclude
+
+
+def merge(
+    run_dirs: Annotated[list[Path], typer.Argument(metavar="RUN_DIR", help="The shards of one run.")],
+    out: common.Out = None,
+    json: common.Json = False,
+    junit: common.Junit = None,
+    lang: common.Language = common.Lang.en,
+) -> None:
+    """Join the shards of a run, and decide the gate."""
+    from ..runner import joining
+
+    directory = joining.merge(run_dirs, out)
+    raise typer.Exit(conclude(directory, directory.rejudge(), json=json, junit=junit, lang=lang))

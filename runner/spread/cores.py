@@ -1,0 +1,154 @@
+"""Shares the proxy's work among the cores. Agents are processes of their own in any case.
+
+Workers are forked, so they inherit the seeded scenarios and plug-ins at no cost. Only on Linux: on macOS the
+system's libraries do not survive a fork.
+"""
+
+import asyncio
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import asynccontextmanager, suppress
+from itertools import count
+from typing import Any
+
+from ...evidence.trial import Evidence
+from ...proxy.gateway import Gateway
+from ..agent import Agent
+from ..options import Options
+from ..prepared import Prepared
+from ..trial import run_trial
+from .orders import Crew, Order, Parcel
+
+TRIALS_PER_WORKER = 8
+"""Below this, starting a worker costs more than it saves."""
+
+
+@asynccontextmanager
+async def on_all_cores(scenarios: Sequence[Prepared], jobs: int, trials: int) -> AsyncGenerator[Crew]:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    workers: list[_Worker] = []
+    try:
+        for _ in range(min(cores, jobs, trials // TRIALS_PER_WORKER) - 1):
+            workers.append(_Worker(scenarios, workers))
+        for worker in workers:
+            await worker.connect()
+        async with Gateway() as gateway:
+            yield Crew(_Dispatcher(gateway, scenarios, workers).perform, jobs)
+    finally:
+        await asyncio.gather(*(worker.close() for worker in workers))
+
+
+class _Dispatcher:
+    def __init__(self, gateway: Gateway, scenarios: Sequence[Prepared], workers: Sequence["_Worker"]) -> None:
+        self._gateway = gateway
+        self._places = {prepared: place for place, prepared in enumerate(scenarios)}
+        self._workers = workers
+        self._running_here = 0
+
+    async def perform(self, prepared: Prepared, agent: Agent, options: Options, number: int) -> Evidence:
+        worker = min((each for each in self._workers if each.alive), key=_Worker.load, default=None)
+        if worker is not None and prepared in self._places and worker.load() <= self._running_here:
+            # The trial of a worker that dies left no result, so running it here counts nothing twice.
+            with suppress(ConnectionError):
+                parcel = await worker.carry_out(self._places[prepared], Order(agent, options, number))
+                return parcel.unpack(prepared)
+        self._running_here += 1
+        try:
+            return await run_trial(self._gateway, prepared, agent, options, number)
+        finally:
+            self._running_here -= 1
+
+
+class _Worker:
+    """Our end of a worker. Closing the line, or dying, makes it end its trials and exit."""
+
+    def __init__(self, scenarios: Sequence[Prepared], siblings: Sequence["_Worker"]) -> None:
+        self.line, far_end = socket.socketpair()
+        self.alive = True
+        inherited = [self.line, *(each.line for each in siblings)]
+        self._process = multiprocessing.get_context("fork").Process(
+            target=_work, args=(far_end, inherited, scenarios)
+        )
+        with far_end:
+            self._process.start()
+        self._tickets = count()
+        self._waiting: dict[int, asyncio.Future[Parcel]] = {}
+        self._writer: asyncio.StreamWriter | None = None
+        self._listening: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        reader, self._writer = await asyncio.open_connection(sock=self.line)
+        self._listening = asyncio.create_task(self._listen(reader))
+
+    def load(self) -> int:
+        return len(self._waiting)
+
+    async def carry_out(self, place: int, order: Order) -> Parcel:
+        assert self._writer is not None
+        ticket = next(self._tickets)
+        self._waiting[ticket] = asyncio.get_running_loop().create_future()
+        try:
+            _send(self._writer, (ticket, place, order))
+            return await self._waiting[ticket]
+        finally:
+            del self._waiting[ticket]
+
+    async def close(self) -> None:
+        (self._writer or self.line).close()
+        await asyncio.to_thread(self._process.join)
+
+    async def _listen(self, reader: asyncio.StreamReader) -> None:
+        while (message := await _receive(reader)) is not None:
+            ticket, parcel = message
+            if (waiting := self._waiting.get(ticket)) is not None and not waiting.done():
+                waiting.set_result(parcel)
+        self.alive = False
+        for waiting in self._waiting.values():
+            if not waiting.done():
+                waiting.set_exception(ConnectionError())
+
+
+def _work(line: socket.socket, inherited: Sequence[socket.socket], scenarios: Sequence[Prepared]) -> None:
+    for each in inherited:
+        each.close()
+    # Signals are the parent's business. A handler, since agents would inherit SIG_IGN.
+    signal.set_wakeup_fd(-1)
+    for name in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(name, lambda number, frame: None)
+    asyncio.run(_serve(line, scenarios))
+
+
+async def _serve(line: socket.socket, scenarios: Sequence[Prepared]) -> None:
+    reader, writer = await asyncio.open_connection(sock=line)
+    running: set[asyncio.Task[None]] = set()
+
+    async def carry_out(ticket: int, place: int, order: Order) -> None:
+        try:
+            _send(writer, (ticket, await order.carry_out(gateway, scenarios[place])))
+        except Exception:
+            writer.close()  # the parent then runs the trial itself, and reports what goes wrong
+
+    async with Gateway() as gateway:
+        while (message := await _receive(reader)) is not None:
+            running.add(task := asyncio.create_task(carry_out(*message)))
+            task.add_done_callback(running.discard)
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+
+
+def _send(writer: asyncio.StreamWriter, message: object) -> None:
+    data = pickle.dumps(message)
+    writer.write(len(data).to_bytes(8) + data)
+
+
+async def _receive(reader: asyncio.StreamReader) -> Any:
+    try:
+        return pickle.loads(await reader.readexactly(int.from_bytes(await reader.readexactly(8))))
+    except (asyncio.IncompleteReadError, ConnectionError):
+        return None
