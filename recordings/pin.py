@@ -46,7 +46,7 @@ def pin_trial(
     note = "The faults that fired."
     if any(fault.optional for fault in pinned.faults):
         note += " The optional ones depend on how the agent reacted, so a repaired agent may never meet them."
-    return dump_scenario(pinned, (*preface, *_story(evidence, result, file_name)), {"faults": note})
+    return dump_scenario(pinned, (*preface, *_story(scenario, evidence, result, file_name)), {"faults": note})
 
 
 def carry_recording(evidence: Evidence, scenario_file: Path) -> None:
@@ -88,7 +88,7 @@ def _with_met(patterns: tuple[str, ...], evidence: Evidence, route: str) -> tupl
     return (*patterns, *sorted(host for host in met if not host_matches(host, patterns)))
 
 
-def _story(evidence: Evidence, result: Result, file_name: str) -> Iterator[str]:
+def _story(scenario: Scenario, evidence: Evidence, result: Result, file_name: str) -> Iterator[str]:
     agent = evidence.agent
     yield f"Pinned from trial {evidence.trial} of {evidence.scenario}: {result.verdict}."
     yield ""
