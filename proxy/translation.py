@@ -37,7 +37,7 @@ def plain_body(request: http.Request, size: int) -> bytes:
     if body and size <= MAX_BODY_BYTES and encoding not in ("identity", ""):
         if encoding not in ("gzip", "x-gzip", "deflate"):
             raise UnreadableBody(415, f'The content encoding "{encoding}" is not supported; gzip is.')
-        body = _inflate(body)
+        body = inflate(body)
     if max(size, len(body)) > MAX_BODY_BYTES:
         raise UnreadableBody(413, f"The request body is larger than the limit of {MAX_BODY_BYTES >> 20} MiB.")
     return body
@@ -66,7 +66,7 @@ def wire_response(reply: Response, request: http.Request, now: datetime) -> http
     return response
 
 
-def _inflate(packed: bytes) -> bytes:
+def inflate(packed: bytes) -> bytes:
     """Stops just past the limit, so that a small body cannot fill the memory."""
     body = bytearray()
     while packed and len(body) <= MAX_BODY_BYTES:
