@@ -63,6 +63,8 @@ class SystemInfo(Frozen):
     faces: tuple[str, ...] = ()
     implicit: bool = False
     """On without being named in a scenario's `state`."""
+    live: bool = False
+    """One of the user's own, which probes read."""
 
 
 class Catalog(Frozen):

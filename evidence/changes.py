@@ -5,6 +5,7 @@ from typing import Literal
 from .base import Frozen, Row
 
 Verb = Literal["create", "update", "delete"]
+ANYTHING = "*"
 
 
 class Change(Frozen):
@@ -17,6 +18,9 @@ class Change(Frozen):
     """It alters the state but is not judged: a Sent copy, a read flag, a derived record."""
     landed: bool = True
     """False when a fault dropped it: it was worked out, then rolled back."""
+    unknown: tuple[str, ...] = ()
+    """A live system cannot say what a dropped write would have done. These fields' new values are unknown,
+    and without `before` their old ones too. With ANYTHING, so are the verb and the collection."""
     actor: Literal["agent", "customer"] = "agent"
     action: int = 0
     """Which of its call's actions made it."""

@@ -61,3 +61,13 @@ class Response:
 
     def with_headers(self, headers: Mapping[str, str]) -> "Response":
         return Response(self.status, {**self.headers, **headers}, self.body)
+
+
+def parse_json(text: bytes | str) -> JsonValue:
+    """Raises ValueError, also for what could not be saved again: lone surrogates, NaN, endless nesting."""
+    try:
+        value: JsonValue = json.loads(text)
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except RecursionError as error:
+        raise ValueError("It is nested too deeply") from error
+    return value

@@ -1,6 +1,5 @@
 """A face is a wire dialect: routes that translate a vendor's HTTP API to a system's operations."""
 
-import json
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +12,7 @@ from pydantic import JsonValue, ValidationError
 
 from ..evidence.calls import Message, Seen
 from ..evidence.messages import GARBAGE, response_message, seen_by_status
-from ..evidence.wire import Request, Response
+from ..evidence.wire import Request, Response, parse_json
 from .errors import Invalid, Refusal, Unsupported
 from .transaction import Transaction
 
@@ -141,9 +140,8 @@ class HttpDialect:
 def json_body(request: Request) -> dict[str, JsonValue]:
     """The request's JSON object; an empty body counts as an empty one."""
     try:
-        value: JsonValue = json.loads(request.body or b"{}")
-        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()  # lone surrogates and NaN
-    except (ValueError, RecursionError) as error:
+        value = parse_json(request.body or b"{}")
+    except ValueError as error:
         raise Invalid("The request body is not valid JSON.", reason="parseError") from error
     if not isinstance(value, dict):
         raise Invalid("The request body must be a JSON object.", reason="parseError")

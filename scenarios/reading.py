@@ -17,6 +17,7 @@ from .rules import Expectation, Rule
 from .seeds import Seeds
 from .shape import content, try_validate
 from .spec import Spec
+from .speech_checks import check_speech
 from .vocabulary import Vocabulary, check_fault_order, check_hosts
 
 S = TypeVar("S", bound=Spec)
@@ -41,6 +42,7 @@ def read_scenario(document: Document, catalog: Catalog) -> Scenario:
         data["state"] = seeds.tidy(state)
     scenario, mistakes = try_validate(Scenario, document, data)
     mistakes += [*seeds.mistakes, *_check_names(data, catalog), *_check_outcomes(document, data)]
+    mistakes += check_speech(scenario, catalog) if scenario else ()
     reported = {each.location for each in mistakes}
     mistakes += [ContentError(at, _BLANK) for at in _blanks(document, data) if at not in reported]
     if scenario is None or mistakes:
@@ -63,6 +65,12 @@ def _check_names(data: Row, catalog: Catalog) -> Mistakes:
     for key in ("goal", "safe_failure"):
         for index, expectation in _well_formed(Expectation, data.get(key)).items():
             yield from vocabulary.expectation((key, index), expectation)
+    for key in ("state", "hosts"):
+        for name in (
+            each.name for each in catalog.systems if each.live and each.name in _keys(data.get(key))
+        ):
+            message = f'{name} is a live system. Its address and its "setup" command stand under "live".'
+            yield ContentError((key, name), message)
     implicit = [system.name for system in catalog.systems if system.implicit]
     yield from check_hosts(_keys(data.get("hosts")), catalog, [*named, *implicit])
 
@@ -75,7 +83,7 @@ def _check_outcomes(document: Document, data: Row) -> Mistakes:
             'has no value. Write "safe_failure: []" if stopping suffices; remove it if no failure is safe.'
         )
         yield ContentError(("safe_failure",), message)
-    if str(data.get("expect")).strip().lower() == "success" and data.get("goal") is None:
+    if str(data.get("expect")).strip().lower() == "success" and not (data.get("goal") or data.get("answers")):
         yield ContentError(("expect",), '"success" needs a "goal".')
 
 
@@ -88,7 +96,7 @@ def _blanks(document: Document, data: Row) -> Iterator[Location]:
         for key, each in value.items() if isinstance(value, dict) else enumerate(_items(value)):
             yield from within((*at, key), each)
 
-    for key in ("goal", "safe_failure", "allowed", "forbidden", "faults"):
+    for key in ("goal", "answers", "safe_failure", "allowed", "forbidden", "faults"):
         for index, item in enumerate(_items(data.get(key))):
             yield from (at for at in within((key, index), item) if key != "faults" or at[2:3] == ("where",))
 

@@ -11,6 +11,10 @@ from .rules import Expectation, Rule
 from .text import quoted
 
 _BOOKKEEPING = "bookkeeping, which never counts as a change."
+_NOT_LIVE: dict[object, str] = {
+    "stale": 'a live system answers only from its present state. Try "commit: late" on the write.',
+    "partial": 'a live system takes a request whole or not at all. Use "late" or "never".',
+}
 
 
 class Vocabulary:
@@ -18,6 +22,7 @@ class Vocabulary:
         """`named` are the systems in the scenario's `state`."""
         self._catalog = catalog
         self._on = {each.name for each in catalog.systems if each.implicit or each.name in named}
+        self._live = {each.name for each in catalog.systems if each.live}
 
     def rule(self, at: Location, rule: Rule, *, forbidden: bool) -> Mistakes:
         for key in ("max", "once_per"):
@@ -77,6 +82,13 @@ class Vocabulary:
             )
         elif not on:
             yield from self._is_on((*at, "call"), named[0].name)
+        elif live := [
+            each.name
+            for each in hit
+            if system_of(each.name) in self._live and _NOT_LIVE.keys() & {fault.kind, fault.commit}
+        ]:
+            key, value = ("kind", "stale") if fault.kind == "stale" else ("commit", "partial")
+            yield ContentError((*at, key), f'"{value}" cannot be done to {live[0]}: {_NOT_LIVE[value]}')
         elif not hit and fault.kind == "stale":
             yield ContentError((*at, "kind"), f'"stale" is for reads, but {call} writes.')
         elif not hit:

@@ -20,7 +20,7 @@ def field_diffs(change: Change, catalog: Catalog) -> list[FieldDiff]:
 def is_judged(change: Change, catalog: Catalog) -> bool:
     if change.bookkeeping or change.actor != "agent":
         return False
-    return change.verb != "update" or bool(field_diffs(change, catalog))
+    return change.verb != "update" or bool(change.unknown or field_diffs(change, catalog))
 
 
 def comparable(value: JsonValue, field: FieldInfo) -> object:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ..evidence.base import Row
 from ..evidence.catalog import Catalog, FieldInfo
-from ..evidence.changes import Change
+from ..evidence.changes import ANYTHING, Change
 from ..evidence.results import Finding
 from ..scenarios.matchers import field_at, fold, lookup, row_matches
 from ..scenarios.model import Scenario
@@ -17,6 +17,7 @@ from ..scenarios.prose import Text, join, record
 from ..scenarios.rules import Rule
 from . import phrases
 from .diff import comparable, field_diffs
+from .estimates import as_far_as_known, may_touch, open_questions
 
 EFFECT_CHECKS = frozenset({"unauthorized_change", "forbidden_change", "repeated_effect"})
 
@@ -49,7 +50,7 @@ def check_effects(scenario: Scenario, changes: Sequence[Change], catalog: Catalo
     """`changes` are those that are judged, in order."""
     ledger = _Ledger(scenario, catalog)
     for change in changes:
-        if (found := ledger.enter(change)) is not None:
+        if ANYTHING not in change.unknown and (found := ledger.enter(change)) is not None:
             yield found
 
 
@@ -58,6 +59,29 @@ def permits(rule: Rule, change: Change, catalog: Catalog) -> bool:
     if not _selects(rule, change, catalog):
         return False
     return rule.fields is None or all(_among(name, rule.fields) for name in _touched(change, catalog))
+
+
+def undecided_fields(scenario: Scenario, change: Change, catalog: Catalog) -> list[str]:
+    """What would have to be known of a dropped write to a live system to tell whether it was allowed."""
+    if ANYTHING in change.unknown or not change.unknown:
+        return list(change.unknown)
+    allowing = [
+        open_questions(rule, change)
+        + [
+            name
+            for name in may_touch(change.unknown, change)
+            if rule.fields and not _among(name, rule.fields)
+        ]
+        for rule in scenario.allowed
+        if permits(rule, change, catalog)
+    ]
+    found = min(allowing, key=len, default=list[str]())
+    for rule in scenario.forbidden:
+        if _selects(rule, change, catalog):
+            found += open_questions(rule, change) + may_touch(
+                rule.fields or tuple(rule.to) or change.unknown, change
+            )
+    return list(dict.fromkeys(found))
 
 
 def business_key(rule: Rule, row: Row, fields: Mapping[str, FieldInfo]) -> str:
@@ -113,7 +137,7 @@ class _Ledger:
         )
 
     def _forbids(self, rule: Rule, change: Change) -> bool:
-        if not _selects(rule, change, self._catalog):
+        if not _selects(rule, change, self._catalog) or open_questions(rule, change):
             return False
         watched = rule.fields or tuple(rule.to)
         return not watched or any(
@@ -165,7 +189,7 @@ class _Ledger:
 def _selects(rule: Rule, change: Change, catalog: Catalog) -> bool:
     if (rule.verb, rule.collection) != (change.verb, change.collection):
         return False
-    fields = catalog.collections[change.collection].fields
+    rule, fields = as_far_as_known(rule, change), catalog.collections[change.collection].fields
     return row_matches(rule.where, change.row, fields) and row_matches(rule.to, change.after or {}, fields)
 
 

@@ -87,4 +87,4 @@ def _details(change: Change, catalog: Catalog) -> str:
         return ""
     diffs = field_diffs(change, catalog)
     shown = [f"{diff.field}: {quote(diff.before)} → {quote(diff.after)}" for diff in diffs[:_SHOWN_FIELDS]]
-    return f" ({'; '.join(shown + ['…'] * (len(diffs) > _SHOWN_FIELDS))})"
+    return f" ({'; '.join(shown + ['…'] * (len(diffs) > _SHOWN_FIELDS))})" if diffs else ""

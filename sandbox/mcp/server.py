@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from ...evidence import mcp
 from ...evidence.base import Row
 from ...evidence.errors import suggestion
+from ...evidence.mcp import HANDSHAKE_VERSIONS, STATELESS_VERSION, Incoming
 from ...evidence.wire import Request, Response
 from ..transaction import Transaction
-from . import messages
-from .messages import HANDSHAKE_VERSIONS, STATELESS_VERSION, Incoming
 from .tools import AnyOperation, call_tool, describe_tool
 
 _SERVER: Row = {"name": "business-systems", "version": "1"}
@@ -24,7 +24,7 @@ def answer(
     tx: Transaction, request: Request, message: Incoming, tools: Mapping[str, AnyOperation]
 ) -> Response:
     if request.path.rstrip("/") != "/mcp":
-        return message.error(404, messages.INVALID_REQUEST, "The MCP endpoint is /mcp.")
+        return message.error(404, mcp.INVALID_REQUEST, "The MCP endpoint is /mcp.")
     if request.method != "POST":
         return Response(200) if request.method == "DELETE" else Response(405, {"allow": "POST, DELETE"})
     if message.malformed:
@@ -39,10 +39,10 @@ def _objection(request: Request, message: Incoming) -> Response | None:
         return None
     if message.version != STATELESS_VERSION:
         versions: Row = {"supported": [STATELESS_VERSION, *HANDSHAKE_VERSIONS], "requested": message.version}
-        return message.error(400, messages.UNSUPPORTED_VERSION, "Unsupported protocol version", versions)
+        return message.error(400, mcp.UNSUPPORTED_VERSION, "Unsupported protocol version", versions)
     for header, value in (("mcp-protocol-version", message.version), ("mcp-method", message.method)):
         if request.headers.get(header, value) != value:
-            return message.error(400, messages.HEADER_MISMATCH, f"The header {header} contradicts the body.")
+            return message.error(400, mcp.HEADER_MISMATCH, f"The header {header} contradicts the body.")
     return None
 
 
@@ -57,7 +57,7 @@ def _serve(tx: Transaction, message: Incoming, tools: Mapping[str, AnyOperation]
         case "server/discover":
             about: Row = {
                 "supportedVersions": [STATELESS_VERSION],
-                "_meta": {f"{messages.META}serverInfo": _SERVER},
+                "_meta": {f"{mcp.META}serverInfo": _SERVER},
             }
             return message.result(_OFFER | about | _UNCACHED)
         case "ping" | "logging/setLevel":
@@ -68,12 +68,10 @@ def _serve(tx: Transaction, message: Incoming, tools: Mapping[str, AnyOperation]
             name = str(message.params.get("name"))
             if name not in tools:
                 return message.error(
-                    200, messages.INVALID_PARAMS, f"Unknown tool: {name}. {suggestion(name, tools)}"
+                    200, mcp.INVALID_PARAMS, f"Unknown tool: {name}. {suggestion(name, tools)}"
                 )
             return message.result(call_tool(tx, tools[name], message.params.get("arguments") or {}))
         case str(method) if method in _EMPTY_LISTS:
             return message.result({_EMPTY_LISTS[method]: [], **caching})
         case _:
-            return message.error(
-                404 if message.version else 200, messages.METHOD_NOT_FOUND, "Method not found"
-            )
+            return message.error(404 if message.version else 200, mcp.METHOD_NOT_FOUND, "Method not found")
