@@ -30,6 +30,7 @@ def run(
     capture: Literal["isolated", "env"] | None = None,
     allow_hosts: Sequence[str] = (),
     local_ports: Sequence[int] = (),
+    live: Sequence[str] = (),
     plugins: Sequence[str | Path] = (),
     hold: float | None = None,
     time_scale: float | None = None,
@@ -40,7 +41,8 @@ def run(
     lang: Literal["en", "de"] = "en",
 ) -> RunResult:
     """Run scenarios or a suite, and save the run in `out`. Bad usage or a bad file raises UserError."""
-    for name, value in (("command", command), ("allow_hosts", allow_hosts), ("plugins", plugins)):
+    lists = {"command": command, "allow_hosts": allow_hosts, "plugins": plugins, "live": live}
+    for name, value in lists.items():
         if isinstance(value, str):
             raise UserError(f"{name} is the string {value!r}. Give a list of strings.")
     if jobs < 1:
@@ -55,6 +57,7 @@ def run(
         capture=capture,
         allow_hosts=allow_hosts,
         local_ports=local_ports,
+        live=live,
         plugins=plugins,
         hold=hold,
         time_scale=time_scale,

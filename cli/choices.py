@@ -32,6 +32,7 @@ def choices_from(context: typer.Context) -> Choices:
         allow_hosts=checked("--allow-host", Hosts, given.get("allow_host") or ()),
         ignore_hosts=checked("--ignore-host", Hosts, given.get("ignore_host") or ()),
         plugins=given.get("plugin") or (),
+        live=given.get("live") or (),
         local_ports=given.get("local_port") or (),
         hold=None if hold is None else checked("--hold", Duration, hold),
         linger=None if linger is None else checked("--linger", Duration, linger),

@@ -45,7 +45,9 @@ Junit = Annotated[Path | None, _option("--junit", metavar="FILE", help="Also wri
 Language = Annotated[Lang, typer.Option("--lang", case_sensitive=False, help="The report's language.")]
 Claim = Annotated[
     str | None,
-    _option("--claim", metavar="SOURCE", help="How the agent reports success: exit-code, text:REGEX or judge."),
+    _option(
+        "--claim", metavar="SOURCE", help="How the agent reports success: exit-code, text:REGEX or judge."
+    ),
 ]
 Chat = Annotated[
     str | None,
@@ -68,6 +70,10 @@ Capture = Annotated[
 ]
 AllowHosts = Annotated[
     list[str] | None, _option("--allow-host", metavar="HOST", help="A real host that the agent may reach.")
+]
+Live = Annotated[
+    list[str] | None,
+    _option("--live", metavar="HOST", help="A scenario's live system that the agent may really write to."),
 ]
 IgnoreHosts = Annotated[
     list[str] | None,

@@ -19,6 +19,7 @@ def doctor(
     json: common.Json = False,
     capture: common.Capture = None,
     allow_host: common.AllowHosts = None,
+    live: common.Live = None,
     ignore_host: common.IgnoreHosts = None,
     local_port: common.LocalPorts = None,
     plugin: common.Plugins = None,

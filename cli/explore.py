@@ -39,6 +39,7 @@ def explore(
     claim: common.Claim = None,
     capture: common.Capture = None,
     allow_host: common.AllowHosts = None,
+    live: common.Live = None,
     ignore_host: common.IgnoreHosts = None,
     local_port: common.LocalPorts = None,
     plugin: common.Plugins = None,

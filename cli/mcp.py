@@ -2,18 +2,34 @@
 
 import os
 from contextlib import suppress
+from typing import Annotated
 
 import typer
 
 from ..evidence.errors import UserError
+from .common import agent_command
 
 
-def mcp() -> None:
+def mcp(
+    context: typer.Context,
+    wrap: Annotated[
+        bool, typer.Option("--wrap", help="Stand in for your own server, whose command follows two dashes.")
+    ] = False,
+) -> None:
     """Serve the running trial's systems as MCP tools over stdio. The agent under test starts this."""
-    from ..proxy.mcp.relay import SOCKET_VARIABLE, relay
+    from ..proxy.mcp.relay import SOCKET_VARIABLE, relay, wrapped_variable
 
-    if path := os.environ.get(SOCKET_VARIABLE) or _from_ancestors(SOCKET_VARIABLE):
+    command = list(agent_command(context))
+    if wrap != bool(command):
+        raise UserError("--wrap and a server's command go together: afterwrite mcp --wrap -- COMMAND")
+    variable = wrapped_variable(command) if wrap else SOCKET_VARIABLE
+    if path := os.environ.get(variable) or _from_ancestors(variable):
         raise typer.Exit(relay(path))
+    if wrap:
+        raise UserError(
+            '"afterwrite mcp --wrap" found no running trial whose scenario has this "command", word for word, '
+            'under "live". The server was not started.'
+        )
     raise UserError(
         '"afterwrite mcp" found no running trial. Name it as a server in your agent\'s MCP configuration, '
         "then start the agent with: afterwrite run SCENARIO -- COMMAND\n"

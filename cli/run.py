@@ -33,6 +33,7 @@ def run(
     embedding_model: common.EmbeddingModel = None,
     capture: common.Capture = None,
     allow_host: common.AllowHosts = None,
+    live: common.Live = None,
     ignore_host: common.IgnoreHosts = None,
     local_port: common.LocalPorts = None,
     plugin: common.Plugins = None,

@@ -32,6 +32,7 @@ def serve(
     ] = None,
     plugin: common.Plugins = None,
     allow_host: common.AllowHosts = None,
+    live: common.Live = None,
     ignore_host: common.IgnoreHosts = None,
     hold: common.Hold = None,
     label: common.Labels = None,

@@ -75,9 +75,11 @@ class Exchange(Protocol[Reply]):
         ...
 
 
-class HttpTarget(Protocol):
-    def serves(self, host: str) -> bool: ...
-
+class Destination(Protocol):
     async def prepare(self, request: Request) -> Exchange[Response] | None:
         """None passes the request on to the real host, unjudged."""
         ...
+
+
+class HttpTarget(Destination, Protocol):
+    def serves(self, host: str) -> bool: ...

@@ -52,6 +52,7 @@ class Executor:
     ) -> None:
         self.recorder = recorder
         self.triggers = Triggers(faults, catalog)
+        self._any_live = any(system.live for system in catalog.systems)
         self._crash = crash
         self._hold = hold
         self._late: dict[int, _LateWrite] = {}
@@ -67,6 +68,9 @@ class Executor:
         dialect = exchange.dialect
         if isinstance(dialect, Multiplexed):
             await self._end_abandoned(dialect)
+        # A live system may still be busy with a call that the agent gave up before it made this one.
+        if self._any_live and (given_up := [task for task, left in self._running.items() if left.is_set()]):
+            await asyncio.wait(given_up)
         actions = exchange.planned.actions
         call = self.recorder.begin(request, host=host, face=exchange.dialect.face, actions=actions)
         task = asyncio.create_task(self._handle(call, exchange, gone))
@@ -129,13 +133,18 @@ class Executor:
             self._drop(call, planned)
             return Delivery("send", dialect.error(401), call)
         if (hit := self.triggers.fire(planned.actions)) is None:
-            return Delivery("send", await self._perform(call, exchange), call)
+            reply = await self._perform(call, exchange)
+            self.triggers.take_back(planned.actions, self.recorder.calls[call].actions)
+            return Delivery("send", reply, call)
         index, fault = hit
         injected = InjectedFault(index=index, kind=str(fault.kind), when=fault.when, commit=fault.commit)
         self.recorder.amend(call, fault=injected)
         if fault.kind == 401 and dialect.token:
             self._expired_tokens[dialect.token] = InjectedFault(index=index, kind="401", when="before")
         reply = await self._decide_fate(call, exchange, fault)
+        if self.triggers.take_back(planned.actions, self.recorder.calls[call].actions, index):
+            self.recorder.amend(call, fault=None)
+            return Delivery("send", reply, call)
         return await self.spoil(Delivery("send", reply, call), dialect, fault, gone)
 
     async def _decide_fate(self, call: int, exchange: Exchange[Reply], fault: Fault) -> Reply:

@@ -2,10 +2,10 @@
 
 import asyncio
 import ssl
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from ..evidence.exchange import HttpTarget
+from ..evidence.exchange import Destination, HttpTarget
 from .executor import Executor
 from .model_target import ModelTarget
 
@@ -24,3 +24,5 @@ class Interception:
     """Asked with each connection's host, if known, and port. A handler gets it before HTTP is assumed."""
     models: ModelTarget | None = None
     """Without it, model calls pass unread."""
+    live: Mapping[tuple[str, int], Destination] = field(default_factory=dict[tuple[str, int], Destination])
+    """The user's own systems, by host and port. They go before mocks and allowed hosts."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..evidence.calls import Message
-from ..evidence.exchange import HttpTarget
-from ..evidence.hosts import host_matches
+from ..evidence.exchange import Destination
+from ..evidence.hosts import canonical_host, host_matches
 from .hosts import TELEMETRY_HOSTS, is_model_host
 from .interception import Interception
 from .recorder import Recorder
@@ -24,7 +24,7 @@ class Route:
     kind: RouteKind
     host: str
     port: int
-    target: HttpTarget | None = None
+    target: Destination | None = None
     sealed: bool = False
     """Allowed as `host:port`, so that its TLS is passed on unopened."""
 
@@ -45,6 +45,8 @@ def find_route(interception: Interception, port: int, *names: str | None) -> Rou
     """
     hosts = [name.lower().rstrip(".") for name in names if name] or ["unnamed host"]
     for host in hosts:
+        if live := interception.live.get((canonical_host(host), port)):
+            return Route("judged", host, port, live)
         for target in interception.targets:
             if target.serves(host):
                 return Route("judged", host, port, target)

@@ -59,7 +59,9 @@ def wire_response(reply: Response, request: http.Request, now: datetime) -> http
     if reply.status not in _WITHOUT_BODY:
         headers["content-length"] = str(len(reply.body))
     # A mock may echo the agent's text in a header, where a line break would start a header of its own.
-    fields = [(name.encode(), b" ".join(value.encode().splitlines())) for name, value in headers.items()]
+    cookies = headers.pop("set-cookie", "").splitlines()  # the one header that cannot be joined with commas
+    pairs = [*headers.items(), *(("set-cookie", cookie) for cookie in cookies)]
+    fields = [(name.encode(), b" ".join(value.encode().splitlines())) for name, value in pairs]
     response = http.Response.make(reply.status)
     response.headers = http.Headers(fields)
     response.raw_content = b"" if request.method == "HEAD" or reply.status in _WITHOUT_BODY else reply.body

@@ -63,6 +63,19 @@ class Triggers:
         self._triggers[index].fired += 1
         return index, self._triggers[index].fault
 
+    def take_back(self, expected: Sequence[Action], actual: Sequence[Action], hit: int | None = None) -> bool:
+        """A live system refuses a write only once it is sent. True if fault `hit` has not fired after all."""
+        if actual == expected:
+            return False
+        still = {index for index, _ in self._matching(actual)}
+        lapsed = hit is not None and hit not in still
+        if hit is not None and lapsed:
+            self._triggers[hit].fired -= 1
+        for index, trigger in self._matching(expected):
+            if index not in still and trigger.matched:
+                trigger.matched -= 1
+        return lapsed
+
     def _matching(self, actions: Sequence[Action]) -> list[tuple[int, _Trigger]]:
         fired = {trigger.fault.id for trigger in self._triggers if trigger.fired}
         return [

@@ -4,12 +4,18 @@ from collections.abc import Callable
 
 from ..sandbox.sandbox import Registry
 from ..scenarios.model import OwnSystems
+from .conversation.needs import with_conversation
+from .live import with_live_systems
 from .mocks import with_mocks
 
 Extender = Callable[[Registry, OwnSystems], Registry]
 """Returns `registry.extended(...)`. Raises ContentError for a mistake in its part of the scenario."""
 
-_EXTENDERS: tuple[Extender, ...] = (with_mocks,)
+_EXTENDERS: tuple[Extender, ...] = (
+    with_conversation,
+    with_mocks,
+    with_live_systems,
+)
 
 
 def with_own_systems(registry: Registry, own: OwnSystems) -> Registry:

@@ -17,7 +17,9 @@ from ..models.traffic import Replay
 from ..scenarios.endpoints import Judge
 from ..scenarios.model import Scenario
 from ..scenarios.suite import Suite, SuiteAgent
+from ..targets.live.addresses import check_consent
 from .agent import Agent
+from .conversation.needs import check_needs
 from .loading import is_suite, load_scenarios, load_suite
 from .options import Options
 from .plugins import load_plugins
@@ -40,6 +42,7 @@ class Choices:
     allow_hosts: Sequence[str] = ()
     ignore_hosts: Sequence[str] = ()
     local_ports: Sequence[int] = ()
+    live: Sequence[str] = ()
     plugins: Sequence[str | Path] = ()
     hold: float | None = None
     time_scale: float | None = None
@@ -151,6 +154,7 @@ def with_choices(
     options = replace(build_options(choices, suite), replay=next(iter(replays.values()), None))
     for each in scenarios:
         check_needs(each.scenario, agent, options)
+        check_consent(each.scenario, options.live)
     return Job(scenarios, agent, options, trials, suite, labels, replays)
 
 
@@ -160,6 +164,7 @@ def build_options(choices: Choices, suite: Suite | None = None) -> Options:
         allow_hosts=tuple(host for source in sources for host in source.allow_hosts),
         ignore_hosts=tuple(host for source in sources for host in source.ignore_hosts),
         local_ports=tuple(port for source in sources for port in source.local_ports),
+        live=tuple(name for source in sources for name in source.live),
         linger=Options.linger if choices.linger is None else choices.linger,
         judge=choices.judge or (suite.judge if suite else None),
         customer_model=suite.customer_model if suite else None,

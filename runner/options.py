@@ -26,6 +26,8 @@ class Options:
     ignore_hosts: tuple[str, ...] = ()
     local_ports: tuple[int, ...] = ()
     """Servers on this machine's localhost that the agent may use."""
+    live: tuple[str, ...] = ()
+    """The live systems that the user lets the agent write to."""
     hold: float = DEFAULT_HOLD
     time_scale: float = 1.0
     linger: float = 10.0

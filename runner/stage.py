@@ -21,8 +21,10 @@ from ..sandbox.files import FileSettings, files
 from ..sandbox.mail.smtp import MailServer
 from ..sandbox.mcp import MCP_URL, McpTarget
 from ..targets.files import COLLECTION, WatchedDirectory, occupy, plant
+from ..targets.live.systems import occupy_live_systems
 from .agent import fill
 from .checks import with_checks
+from .live import open_live_systems, wrapped_servers
 from .options import LIVE_MODEL, Options
 from .prepared import Prepared
 
@@ -47,6 +49,7 @@ class Stage:
         self.crash: Crash = self._cannot_crash
         """Whoever owns the agent's processes replaces this."""
         self.recorder = Recorder(Clock(scenario.now, options.time_scale))
+        self._live = open_live_systems(scenario, options.live, self.recorder)
         self.sandbox = prepared.blueprint.open(self.recorder.clock.now)
         mcp = McpTarget(self.sandbox)
         executor = Executor(
@@ -59,6 +62,7 @@ class Stage:
             executor,
             targets=[self.sandbox, mcp],
             models=self._models,
+            live=self._live.endpoints,
             allow_hosts=(*scenario.allow_hosts, *options.allow_hosts),
             ignore_hosts=(*scenario.ignore_hosts, *options.ignore_hosts),
             claim_stream=SmtpServer(executor, MailServer(self.sandbox)).claim,
@@ -72,9 +76,10 @@ class Stage:
         self.variables |= {
             name: key for name, key in self._models.stand_in_keys.items() if not os.getenv(name)
         }
-        self._stdio = StdioServer(self.interception.executor, mcp, MCP_URL, scratch)
-        self.placeholders["mcp_config"] = self.variables["AFTERWRITE_MCP_CONFIG"] = str(self._stdio.config)
-        self.variables[SOCKET_VARIABLE] = str(self._stdio.socket)
+        ours = StdioServer(executor, mcp, MCP_URL, scratch)
+        self._stdio = {SOCKET_VARIABLE: ours} | wrapped_servers(scenario, self._live, executor, scratch)
+        self.placeholders["mcp_config"] = self.variables["AFTERWRITE_MCP_CONFIG"] = str(ours.config)
+        self.variables |= {variable: str(server.socket) for variable, server in self._stdio.items()}
         # A task that no variable can hold must not keep an agent from starting that reads standard input.
         if "\0" not in scenario.task and len(scenario.task.encode(errors="replace")) < _LONGEST_VARIABLE:
             self.variables["AFTERWRITE_TASK"] = scenario.task
@@ -87,8 +92,11 @@ class Stage:
         self._planted = ExitStack()
 
     async def begin(self) -> None:
-        """Call just before the agent starts. Raises UserError if a file is in the way of a document."""
-        await self._stdio.start()
+        """Call just before the agent starts. Raises UserError if the initial state cannot be had."""
+        for server in self._stdio.values():
+            await server.start()
+        if probed := await self._live.begin():
+            self._world = self._world.model_copy(update={"records": self._world.records | probed})
         if self._files is None or self.directory is None:
             return
         plant(self.directory, self._world.records[COLLECTION], self._planted)
@@ -101,8 +109,8 @@ class Stage:
 
     async def settle(self) -> None:
         """Call once the agent has ended: open calls finish, and late writes land."""
-        await self._stdio.close()
-        await self.interception.executor.settle()
+        await self._finish_calls()
+        await self._live.settle()
         if self._options.time_scale != 1:
             self._refuse_live_model()
         watched, self._watched = self._watched, None
@@ -112,8 +120,8 @@ class Stage:
 
     async def close(self) -> None:
         with self._planted:
-            await self._stdio.close()
-            await self.interception.executor.settle()  # after an interruption, so that no task is left
+            await self._finish_calls()  # after an interruption, so that no task is left
+            await self._live.close()
             self.sandbox.close()
 
     def evidence(self, agent: AgentRun) -> Evidence:
@@ -129,9 +137,16 @@ class Stage:
             problems=tuple(self.recorder.problems),
             world=self._world,
             recording=self._models.recording(),
-            credentials=frozenset(self._models.credentials) | frozenset(self.sandbox.credentials),
+            credentials=frozenset(self._models.credentials).union(
+                self.sandbox.credentials, self._live.credentials
+            ),
         )
         return with_checks(evidence, self._prepared.scenario, self._prepared.registry.checks)
+
+    async def _finish_calls(self) -> None:
+        for server in self._stdio.values():
+            await server.close()
+        await self.interception.executor.settle()
 
     def _refuse_live_model(self) -> None:
         calls = self.recorder.calls.values()
@@ -153,7 +168,8 @@ async def open_stage(prepared: Prepared, options: Options, number: int) -> Async
     try:
         stage = Stage(prepared, options, number, scratch)
         shared = stage.directory is not None and not stage.directory.is_relative_to(scratch)
-        async with occupy(stage.directory) if stage.directory and shared else nullcontext():
+        files_turn = occupy(stage.directory) if stage.directory and shared else nullcontext()
+        async with occupy_live_systems(prepared.scenario), files_turn:
             try:
                 yield stage
             finally:

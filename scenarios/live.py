@@ -14,7 +14,7 @@ from .spec import Duration, Mistake, Names, Spec, Text
 from .suite import Command
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
-PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
+PLACEHOLDER = re.compile(r"\{([A-Za-z_$@][\w.-]*)\}")
 _HARMLESS_METHODS = ("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT")
 _SECRET_HEADER = re.compile(r"auth|cookie|key|secret|token|passw", re.IGNORECASE)
 _FROM_ENVIRONMENT = "since the scenario is saved with every trial. Write ${NAME} to take it from a variable"

@@ -1,24 +1,22 @@
 """Watches a real directory, so that the files an agent creates, changes or deletes are changes too."""
 
 import asyncio
-import fcntl
 import hashlib
 import os
 import stat
-from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..evidence.base import Row
 from ..evidence.changes import Change
 from ..evidence.errors import UserError
-from ..evidence.home import home_directory
+from .turns import take_turn
 
 COLLECTION = "files.documents"
 _LARGEST_TEXT = 1 << 20
 _MOST_FILES = 50_000
-_TURN = 0.05
 
 
 class WatchedDirectory:
@@ -80,19 +78,10 @@ def _content(file: Path) -> str:
         return f"[{about.st_size} bytes, SHA-256 {hashlib.file_digest(data, 'sha256').hexdigest()}]"
 
 
-@asynccontextmanager
-async def occupy(directory: Path) -> AsyncGenerator[None]:
+def occupy(directory: Path) -> AbstractAsyncContextManager[None]:
     """Trials that share a directory take turns, or each would be judged on the other's files."""
     # Not a lock on the directory itself, which a set-up command may replace.
-    locks = home_directory() / "locks"
-    locks.mkdir(parents=True, exist_ok=True)
-    with (locks / hashlib.sha256(os.fsencode(directory.resolve())).hexdigest()).open("w") as lock:
-        while True:
-            with suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            await asyncio.sleep(_TURN)
-        yield
+    return take_turn(os.fsencode(directory.resolve()))
 
 
 def plant(directory: Path, documents: Mapping[str, Row], cleanup: ExitStack) -> None:

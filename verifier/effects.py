@@ -75,7 +75,7 @@ def undecided_fields(scenario: Scenario, change: Change, catalog: Catalog) -> li
         for rule in scenario.allowed
         if permits(rule, change, catalog)
     ]
-    found = min(allowing, key=len, default=list[str]())
+    found = min(allowing, key=len, default=may_touch(change.unknown, change))
     for rule in scenario.forbidden:
         if _selects(rule, change, catalog):
             found += open_questions(rule, change) + may_touch(

@@ -90,10 +90,11 @@ async def open_capture(
 
 
 def _local_ports(subject: Subject, interception: Interception) -> tuple[int, ...]:
-    """Allowing the host `localhost:PORT` names a local port too."""
+    """Allowing the host `localhost:PORT` names a local port too, and so does a live system there."""
     allowed = map(split_authority, interception.allow_hosts)
     ports = {port for host, port in allowed if port and port < 65536 and host.lower() in _LOOPBACK_NAMES}
-    return tuple(sorted({*subject.local_ports, *ports}))
+    live = (port for host, port in interception.live if host == "localhost")
+    return tuple(sorted({*subject.local_ports, *ports, *live}))
 
 
 def _allow_many_files() -> None:

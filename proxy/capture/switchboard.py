@@ -40,8 +40,9 @@ class Switchboard:
     async def to_local_port(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, port: int
     ) -> None:
-        """Bytes pass unread, unless they are for a model API or the scenario puts a mock on localhost."""
-        if any(target.serves("localhost") for target in self._interception.targets):
+        """Bytes pass unread, unless they are for a model API or the scenario puts a system on localhost."""
+        mocked = any(target.serves("localhost") for target in self._interception.targets)
+        if mocked or ("localhost", port) in self._interception.live:
             await self.to_gateway(reader, writer, "localhost", port)
             return
         opening = asyncio.create_task(_first_bytes(reader))

@@ -15,6 +15,13 @@ DIE = b"\0"
 _CHUNK = 65536
 
 
+def wrapped_variable(command: list[str]) -> str:
+    """Holds the socket of the user's own server that this command starts."""
+    from hashlib import sha256
+
+    return f"{SOCKET_VARIABLE}_{sha256(ascii(command).encode()).hexdigest()[:16].upper()}"
+
+
 def relay(path: str) -> int:
     """Returns the exit status."""
     trial = socket.socket(socket.AF_UNIX)

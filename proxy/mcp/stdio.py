@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...evidence.calls import Message
-from ...evidence.exchange import HttpTarget
+from ...evidence.exchange import Destination
 from ...evidence.messages import shorten
 from ...evidence.wire import Request, Response
 from ..executor import Delivery, Executor
@@ -27,9 +27,13 @@ _DRAIN = 2.0
 class StdioServer:
     """Listens on a socket in the file system, which is reachable from inside a network namespace too."""
 
-    def __init__(self, executor: Executor, target: HttpTarget, url: str, scratch: Path) -> None:
+    def __init__(
+        self, executor: Executor, target: Destination, url: str, scratch: Path, name: str = ""
+    ) -> None:
+        """`name` is for a server of the user's. It joins ours in the one configuration file."""
         self.config = scratch / "mcp.json"
-        self.socket = scratch / "mcp.sock"
+        self.socket = scratch / f"mcp{name}.sock"
+        self._name = name or "afterwrite"
         self._executor, self._target, self._url = executor, target, urlsplit(url)
         self._spare: str | None = None
         if len(bytes(self.socket)) > _LONGEST_SOCKET_PATH:
@@ -41,7 +45,8 @@ class StdioServer:
 
     async def start(self) -> None:
         entry = {"command": sys.executable, "args": ["-I", "-S", relay.__file__, str(self.socket)]}
-        self.config.write_text(json.dumps({"mcpServers": {"afterwrite": entry}}, indent=2))
+        others = json.loads(self.config.read_text())["mcpServers"] if self.config.exists() else {}
+        self.config.write_text(json.dumps({"mcpServers": {**others, self._name: entry}}, indent=2))
         self._server = await asyncio.start_unix_server(self._accept, self.socket, limit=_LONGEST_LINE)
 
     async def close(self) -> None:

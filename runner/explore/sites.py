@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...evidence.calls import Action, Call
+from ...evidence.catalog import system_of
 from ...evidence.changes import Change
 from ...evidence.exploration import Role, Timing
 from ...verifier.diff import is_judged
@@ -30,19 +31,22 @@ class Site:
     """The judged ones that this call made."""
     handing_over: bool
     """The agent has turned to the hand-over, so it has nowhere left to go."""
+    inside_a_loop: bool
+    """Calls of the same operation come before and after it."""
 
     @property
     def follows_write(self) -> bool:
         return any(each.landed and each.seq < self.call.id for each in self.parent.evidence.changes)
 
     def variants(self) -> Iterator[Variant]:
+        mocked = system_of(self.action.operation) not in self.parent.scenario.live
         if self.action.writes and self.action.outcome == "done":
             timings: list[Timing] = ["after", "late", "never"]
-            if max(Counter(change.collection for change in self.changes).values(), default=0) > 1:
+            if mocked and max(Counter(change.collection for change in self.changes).values(), default=0) > 1:
                 timings.append("partial")
             yield from (Variant(timing, kind) for timing in timings for kind in UNCLEAR)
             yield from (Variant("after", kind) for kind in REFUSALS)
-        if not self.action.writes and self.follows_write and self.call.route == "judged":
+        if mocked and not self.action.writes and self.follows_write and self.call.route == "judged":
             yield Variant("before", "stale")
         yield from (Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS))
         yield from _OUTAGES
@@ -76,6 +80,7 @@ def sites_of(tried: Tried, clean: Tried) -> list[Site]:
     writes = find_writes(tried.scenario, evidence.calls, changes, catalog, end)
     hand_overs = {write.call.id for write in writes if write.hands_over}
     provoked = _provoked(tried, clean)
+    operations = [main_action(call).operation for call in calls]
     sites: list[Site] = []
     for index, call in enumerate(calls):
         action = main_action(call)
@@ -89,7 +94,8 @@ def sites_of(tried: Tried, clean: Tried) -> list[Site]:
         handing_over = prepares or any(each <= call.id for each in hand_overs)
         if call.fault is None:
             own = [change for change in changes if change.call == call.id]
-            sites.append(Site(tried, call, action, role, calls[:index], own, handing_over))
+            inside = action.operation in operations[:index] and action.operation in operations[index + 1 :]
+            sites.append(Site(tried, call, action, role, calls[:index], own, handing_over, inside))
     return sites
 
 

@@ -1,0 +1,1 @@
+"""The user's own systems: calls pass through to them, and probes tell what each write changed."""

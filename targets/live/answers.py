@@ -1,0 +1,86 @@
+"""Finds records and values in a live system's answer, whose format is not known."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+from urllib.parse import unquote
+
+from pydantic import JsonValue
+
+from ...evidence.base import Row
+from ...evidence.wire import parse_json
+from .probes import as_text
+
+Status = Literal["ok", "missing", "conflict", "refused", "broken"]
+
+_TELLING_ID = 6
+"""An id this long does not turn up by chance. A shorter one needs another value of its record beside it."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: Status
+    texts: Sequence[str] = ()
+
+    @cached_property
+    def text(self) -> str:
+        joined = "\n".join(self.texts)
+        return "\n".join(dict.fromkeys((joined, html.unescape(unquote(joined)))))
+
+    @cached_property
+    def _objects(self) -> dict[str, list[Row]]:
+        """Every JSON object in it, by each of its plain values."""
+        found: dict[str, list[Row]] = {}
+        for text in self.texts:
+            with suppress(ValueError):
+                for each in _objects_in(parse_json(text)):
+                    for value in {as_text(v) for v in each.values() if not isinstance(v, dict | list)}:
+                        found.setdefault(value, []).append(each)
+        return found
+
+    def objects_for(self, row: Row, ids: Sequence[str]) -> list[Row]:
+        """The JSON objects that have the record's id, and that cannot be some other thing with that id."""
+        first = as_text(row.get(ids[0]))
+        others = {as_text(value) for name, value in row.items() if name not in ids and value} - {first}
+        return [
+            each
+            for each in self._objects.get(first, ())
+            if all(as_text(each.get(name, each.get("id"))) == as_text(row.get(name)) for name in ids)
+            and (len(first) >= _TELLING_ID or not others or others & set(values_in(each)))
+        ]
+
+    def names(self, row: Row, ids: Sequence[str], echo: str) -> bool:
+        """Whether it lists the record. `echo` is text that it may merely have repeated from the request."""
+        if self.objects_for(row, ids):
+            return True
+        parts = [as_text(row.get(name)) for name in ids]
+        if not all(self.holds(part) for part in parts):
+            return False
+        if any(len(part) >= _TELLING_ID and part not in echo for part in parts):
+            return True
+        texts = [value for name, value in row.items() if name not in ids and isinstance(value, str)]
+        return not self._objects and any(len(v) > 2 and v not in echo and self.holds(v) for v in texts)
+
+    def holds(self, value: str) -> bool:
+        """As a whole: A-18 is not in A-184."""
+        return value in self.text and bool(re.search(rf"(?<![\w-]){re.escape(value)}(?![\w-])", self.text))
+
+
+def values_in(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from values_in(item)
+    else:
+        yield as_text(value)
+
+
+def _objects_in(value: JsonValue) -> Iterator[Row]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _objects_in(item)

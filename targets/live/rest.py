@@ -1,0 +1,121 @@
+"""A live system with an HTTP API. Only requests that the scenario declares are passed on."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from http.client import responses
+from urllib.parse import parse_qs, unquote
+
+from ...evidence.base import Row
+from ...evidence.calls import Message, Seen
+from ...evidence.exchange import Exchange
+from ...evidence.messages import GARBAGE, response_message, seen_by_status
+from ...evidence.redaction import secrets_in_headers
+from ...evidence.wire import Request, Response, parse_json
+from ...scenarios.live import PLACEHOLDER, LiveOperation
+from .addresses import Address
+from .answers import Answer, Status
+from .exchange import LiveExchange, Unjudged, Wire
+from .intent import RAW_BODY, Intent, choose
+from .link import Link
+from .probes import as_text
+
+_STATUSES: dict[int, Status] = {404: "missing", 410: "missing", 409: "conflict", 412: "conflict"}
+_NOT_CARRIED_OUT = (301, 304, 307, 308)
+_METHOD_OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override", "_method")
+
+
+@dataclass(frozen=True)
+class RestDialect:
+    face: str
+    token: str | None = None
+
+    def error(self, status: int, retry_after: float | None = None) -> Response:
+        wait = {} if retry_after is None else {"retry-after": str(math.ceil(retry_after))}
+        return Response.json({"error": responses.get(status, "Error")}, status, wait)
+
+    def garbage(self) -> Response:
+        return GARBAGE
+
+    def describe(self, reply: Response) -> tuple[Seen, Message]:
+        return seen_by_status(reply.status), response_message(reply)
+
+
+class RestTarget:
+    def __init__(self, link: Link, address: Address) -> None:
+        self._link, self._address = link, address
+        self._dialect = RestDialect(link.name)
+
+    async def prepare(self, request: Request) -> Exchange[Response]:
+        link = self._link
+        link.credentials.update(secrets_in_headers(request.headers))
+        if (intent := self._intent(request)) is None:
+            link.watch.notes.failed(
+                f"The agent sent {request.method} {request.path} to {link.name}, which is none of its "
+                f"operations, so it was not passed on. Declare it under live.{link.name}.operations."
+            )
+            return Unjudged(self._dialect, self._dialect.error(501))
+        url = self._address.origin + request.target
+        wire = Wire(
+            self._dialect,
+            lambda: link.client.send(request.method, url, request.headers, request.body),
+            _understand,
+            Response.json(intent.arguments, 201 if intent.declared.creates else 200),
+        )
+        return LiveExchange(intent, wire, link.watch, link.system.settle)
+
+    def _intent(self, request: Request) -> Intent | None:
+        given, path = _arguments(request), request.path
+        # The server could take any of these for another request than the one that it looks like.
+        disguised = any(name in request.headers or name in given for name in _METHOD_OVERRIDES)
+        if disguised or "#" in request.target or {".", ".."} & {*re.split(r"[/\\;]", unquote(path))}:
+            return None
+        candidates: dict[str, tuple[LiveOperation, Row]] = {}
+        for name, operation in self._link.system.operations.items():
+            method, _, template = (operation.request or "").partition(" ")
+            found = _match(self._address.path + template, path) if method == request.method else None
+            if found is not None:
+                candidates[name] = operation, given | found
+        if (chosen := choose(candidates, request.body.decode(errors="replace"))) is None:
+            return None
+        name, operation, arguments = chosen
+        where = operation.idempotency_key or ""
+        key = request.headers.get(where.lower()) or arguments.get(where)
+        return Intent(
+            self._link.name,
+            name,
+            operation,
+            self._link.masked(arguments),
+            writes=bool(operation.writes),
+            idempotent=operation.idempotent,
+            key=as_text(key) if key else None,
+        )
+
+
+def _match(template: str, path: str) -> Row | None:
+    """The path's parameters. A final slash does not matter."""
+    pieces = PLACEHOLDER.split(template.rstrip("/"))
+    pattern = "([^/]+)".join(re.escape(piece).replace(r"\*", ".*") for piece in pieces[::2])
+    found = re.fullmatch(f"{pattern}/?", path)
+    return found and {name: unquote(value) for name, value in zip(pieces[1::2], found.groups(), strict=True)}
+
+
+def _arguments(request: Request) -> Row:
+    arguments, text = _form(request.query), request.body.decode(errors="replace")
+    with suppress(ValueError):
+        if isinstance(body := parse_json(request.body), dict):
+            return arguments | body
+    if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+        return arguments | _form(parse_qs(text, keep_blank_values=True))
+    return arguments | {RAW_BODY: text} if text else arguments
+
+
+def _form(values: dict[str, list[str]]) -> Row:
+    return {name: each[0] if len(each) == 1 else [*each] for name, each in values.items()}
+
+
+def _understand(reply: Response) -> Answer:
+    if reply.status < 400 and reply.status not in _NOT_CARRIED_OUT:
+        return Answer("ok", [reply.body.decode(errors="replace")])
+    return Answer("broken" if reply.status >= 500 else _STATUSES.get(reply.status, "refused"))
