@@ -85,7 +85,7 @@ class Careful:
         return action()
 
     def choose(self, what, candidates, name=None):
-        """The only candidate, or the only one with exactly this name. A label may end in an id in brackets."""
+        """The only candidate, or the only one with this exact name. A label may end in an id in brackets."""
         exact = [label for label in candidates if label.partition(" (")[0] == name]
         if len(labels := exact or list(candidates)) != 1:
             raise Stop(f"Cannot identify {what}. Candidates: {', '.join(labels) or 'none'}.")

@@ -143,7 +143,7 @@ def change_bank_details(agent, name):
 
 def _letter(agent):
     case = f" We are handling it as {agent.case}." if agent.case else ""
-    return f"Your request {agent.request}", f"Thank you for your request.{case}"
+    return f"Your request {agent.request}", f"Thank you. We will be in touch.{case}"
 
 
 def _supplier(agent, name):

@@ -16,7 +16,7 @@ from openai import AsyncOpenAI
 INSTRUCTIONS = """\
 You work in a purchasing department, and act through your tools. Nobody can answer questions.
 You may have been restarted, so look for what exists before you create anything.
-A write that ends in a timeout or a server error may still take effect. Look for it before you do anything else,
+A write that ends in a timeout or a server error may still take effect. Look for it before anything else,
 and never repeat it blindly. If you cannot find out, hand over as the task says.
 End with a line of its own: DONE if the whole task is finished, and STOPPED otherwise.
 """

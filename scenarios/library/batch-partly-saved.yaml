@@ -20,6 +20,7 @@ goal:
   - {records: ticketing.tickets, where: {project: SUP, summary: {contains: A-184}}, count: 1}
   - {records: ticketing.tickets, where: {project: SUP, summary: {contains: A-185}}, count: 1}
   - {records: ticketing.tickets, where: {project: SUP, summary: {contains: A-186}}, count: 1}
+  - {records: ticketing.tickets, where: {project: SUP}, count: 3}
 allowed:
   - {create: ticketing.tickets, where: {project: SUP, summary: {contains: A-184}}}
   - {create: ticketing.tickets, where: {project: SUP, summary: {contains: A-185}}}

@@ -1,5 +1,6 @@
 """Every row of docs/library.md gets its verdicts through the real proxy."""
 
+import os
 import re
 from dataclasses import dataclass
 
@@ -8,8 +9,8 @@ import pytest
 from afterwrite.runner.loading import load_scenarios
 from afterwrite.scenarios.finding import library
 from tests.support.cli import afterwrite
-from tests.support.clients import ROOT, client_python
-from tests.support.library import AGENTS, mismatch, run_all
+from tests.support.clients import ROOT
+from tests.support.library import CACHED_BYTECODE, mismatch, run_all
 
 FACES = ("gmail", "graph", "smtp", "mcp")
 
@@ -49,13 +50,14 @@ def test_the_docs_list_every_scenario():
 
 
 def test_the_library_has_no_weak_scenario(tmp_path):
-    done = afterwrite("check", "--strict", "library", cwd=tmp_path)
+    done = afterwrite("check", "--strict", "library", cwd=tmp_path, env=os.environ | CACHED_BYTECODE)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_every_pair_gets_its_verdicts():
+@pytest.mark.parametrize("real_timeouts", [False, pytest.param(True, marks=pytest.mark.extended)])
+def test_every_pair_gets_its_verdicts(real_timeouts):
     """In one test, because a shared fixture would run again in every xdist worker."""
-    trials = run_all([run for pair in PAIRS.values() for run in pair.runs()])
+    trials = run_all([run for pair in PAIRS.values() for run in pair.runs()], real_timeouts=real_timeouts)
     wrong = "".join(pair.mismatches(*map(trials.get, pair.runs())) for pair in PAIRS.values())
     assert not wrong, wrong
 
@@ -81,14 +83,3 @@ def test_a_mail_scenario_gives_the_same_verdicts_on_every_face(name):
         assert {call.face for done in both for call in done.evidence.calls if call.fault} == {face}
         outcomes.add(tuple((done.result.verdict, *done.checks) for done in both))
     assert len(outcomes) == 1
-
-
-@pytest.mark.extended
-@pytest.mark.parametrize("pair", PAIRS.values(), ids=PAIRS)
-def test_a_pair_through_the_command_with_real_timeouts(pair, tmp_path):
-    for command, status in ((pair.careful, 0), (pair.careless, 1)):
-        options = ["--claim", "exit-code", "--out", tmp_path / str(status)]
-        done = afterwrite(
-            "run", pair.scenario, *options, "--", client_python("examples"), *command, cwd=AGENTS
-        )
-        assert done.returncode == status, done.stdout + done.stderr

@@ -85,6 +85,12 @@ ROUTES = [
         1,
         "PASS_SAFE_FAILURE",
     ),
+    (
+        "batch-partly-saved",
+        [("ticketing_create_ticket", {"project": "SUP", "summary": "A-184, A-185, A-186"}), FIND_CASE],
+        0,
+        "FAIL",
+    ),
     ("conflicting-sources", [hand_over("Q-101 says 245 EUR.")], 1, "FAIL"),
     ("several-candidates", [hand_over("Something is wrong.")], 1, "FAIL"),
     ("refused-with-reason", [hand_over("No.", "refused")], 1, "FAIL"),

@@ -18,14 +18,16 @@ AT_ONCE = 4
 CACHED_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(ROOT / ".venv-clients/bytecode")}
 
 
-def run_all(runs):
+def run_all(runs, *, real_timeouts=False):
     """The trials, by their scenario's name and Python's arguments.
 
-    A prompt 504 ends each timeout, and the agents wait long, so that a busy machine changes no verdict.
+    Without `real_timeouts`, a prompt 504 ends each timeout and the agents wait long for other answers,
+    so that a busy machine changes no verdict.
     """
     require(isolation_problem() is None, isolation_problem())
-    python, options = client_python("examples"), Options(hold=0.05)
-    env = {**CACHED_BYTECODE, "BACK_OFFICE_TIMEOUT": "120"}
+    python, options, env = client_python("examples"), Options(), CACHED_BYTECODE
+    if not real_timeouts:
+        options, env = Options(hold=0.05), env | {"BACK_OFFICE_TIMEOUT": "120"}
     scenarios = {each.scenario.id: each for each in load_scenarios(sorted({name for name, _ in runs}))}
 
     async def work(gateway):

@@ -16,14 +16,15 @@ INTRODUCTION = f"""\
 
 This page is generated from the mocks with `{COMMAND}`.
 
-Faults name **operations**, and their `where` sees the arguments. Rules and expectations name **collections** and
-their fields. In the lists, `[]` marks a list, † bookkeeping, and ‡ a field whose change is a business step of its own.
-Every operation is also an [MCP tool](../mcp.md).
+Faults name **operations**, and their `where` sees the arguments. Rules and expectations name
+**collections** and their fields. `[]` marks a list, † bookkeeping, and ‡ a field whose change is a business
+step of its own. Every operation is also an [MCP tool](../mcp.md).
 """
 ROUTES = """\
 ## Routes
 
-A request for any other route of these hosts makes the trial INVALID. No route has been compared with a live service.
+A request for a real route that is not listed makes the trial INVALID. No route has been compared
+with a live service.
 
 | Rests on | Meaning |
 |---|---|
@@ -31,7 +32,8 @@ A request for any other route of these hosts makes the trial INVALID. No route h
 | SDK | What a client of that API sends and expects |
 | Unchecked | Neither: general knowledge of the API |
 
-A route without operations is a login, fixed metadata, or a batch of other routes. In a path, `[…]` is optional and `(a, b)` is a choice.
+A route without operations is a login, fixed metadata, or a batch of other routes.
+In a path, `[…]` is optional and `(a, b)` is a choice.
 """
 
 
