@@ -13,10 +13,10 @@ __all__ = ["Crew", "Performer", "open_crew"]
 
 @asynccontextmanager
 async def open_crew(
-    scenarios: Sequence[Prepared], jobs: int | None, trials: int, cluster: str | None = None
+    scenarios: Sequence[Prepared], jobs: int | None, trials: int, scheduler: str | None = None
 ) -> AsyncGenerator[Crew]:
     """`trials` is how many will run in all. Enter this before starting any thread, since it may fork."""
-    if cluster is None:
+    if scheduler is None:
         opening = on_all_cores(scenarios, jobs or 1, trials)
     else:
         try:
@@ -25,6 +25,6 @@ async def open_crew(
             raise UserError(
                 "--cluster needs Dask. Install afterwrite with its extra: pip install '.[cluster]'"
             ) from error
-        opening = on_cluster(cluster, jobs)
+        opening = on_cluster(scheduler, jobs)
     async with opening as crew:
         yield crew
