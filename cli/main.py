@@ -11,6 +11,7 @@ from .common import EXIT_INTERRUPTED, EXIT_USAGE, configure_diagnostics
 from .demo import demo
 from .doctor import doctor
 from .explore import explore
+from .importing import import_
 from .init import init
 from .mcp import mcp
 from .merge import merge
@@ -30,8 +31,24 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in (demo, init, doctor, check, run, explore, serve, verify, report, review, merge, pin, schema, mcp):
+for _command in (
+    demo,
+    init,
+    doctor,
+    check,
+    run,
+    explore,
+    serve,
+    verify,
+    report,
+    review,
+    merge,
+    pin,
+    schema,
+    mcp,
+):
     app.command()(_command)
+app.command("import")(import_)
 
 
 def _show_version(wanted: bool) -> None:

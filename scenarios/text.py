@@ -22,6 +22,10 @@ _SHOWN = 80
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """Raises UserError for a file that is missing, too large or not text."""
+    return decode_text(read_bytes(path, max_bytes), str(path))
+
+
+def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             too_large = path.stat().st_size > max_bytes
@@ -30,7 +34,7 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise UserError(f"{path}: cannot be read: {error.strerror}.") from error
     if too_large or len(content) > max_bytes:
         raise UserError(f"{path}: is larger than the limit of {max_bytes / 2**20:g} MiB.")
-    return decode_text(content, str(path))
+    return content
 
 
 def decode_text(content: bytes, name: str) -> str:

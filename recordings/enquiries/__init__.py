@@ -1,0 +1,1 @@
+"""Turns real enquiries from mail, chat logs and tables into draft scenarios."""

@@ -1,0 +1,1 @@
+"""Turns the HTTP traffic of an incident into a regression scenario."""

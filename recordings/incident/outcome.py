@@ -1,0 +1,126 @@
+"""The goal, the allowed changes and a stand-in for the task, all from the intended writes."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from ...evidence.base import Row
+from ...sandbox.builtin import BUILTIN
+from ...sandbox.sandbox import Blueprint
+from ...scenarios.matchers import row_matches
+from ...scenarios.rules import Expectation, Rule
+from ..privacy import Disguise
+from .identity import matchers, selector, telling
+from .writes import Effect
+
+_REFERS_TO = {
+    **dict.fromkeys(("ticket", "target", "parent"), "ticketing.tickets"),
+    "order": "erp.orders",
+    "bill": "erp.bills",
+    "supplier": "erp.suppliers",
+    "product": "erp.products",
+}
+
+
+class Outcome:
+    """`blueprint` holds the initial state, already disguised. `own_names` are keys and numbers of new records."""
+
+    def __init__(
+        self, effects: Sequence[Effect], blueprint: Blueprint, disguise: Disguise, own_names: Collection[str]
+    ) -> None:
+        self._own = {(each.collection, id) for each in effects for id in each.real_ids}
+        self._unstable = own_names
+        self._id_fields = {name: kind.id_field for name, kind in blueprint.store.types.items()}
+        self._seeded = blueprint.records()
+        self._effects = [
+            replace(
+                each,
+                first=disguise.row(self._stable(each.first)),
+                values=disguise.row(self._stable(each.values)),
+            )
+            for each in effects
+        ]
+        self._judged = [each for each in self._effects if each.judged or each.fields or each.deleted]
+
+    def goal(self) -> list[Expectation]:
+        wanted: dict[str, Expectation] = {}
+        for effect in self._judged:
+            if effect.new and effect.gone:
+                continue
+            where = self._selector(effect, effect.last)
+            for name in () if effect.gone else effect.fields:
+                where |= matchers(name, effect.values[name], self._unstable) if name in effect.values else {}
+            expectation = Expectation(
+                records=effect.collection, where=where, count=self._count(effect, where)
+            )
+            wanted.setdefault(expectation.model_dump_json(), expectation)
+        return list(wanted.values())
+
+    def allowed(self) -> list[Rule]:
+        counts = Counter(rule.model_dump_json() for effect in self._judged for rule in self._rules(effect))
+        rules = [
+            Rule.model_validate(json.loads(text) | {"max": n if n > 1 else None})
+            for text, n in counts.items()
+        ]
+        # A change is charged to the first rule with room, so a broad rule must not stand before a narrow one.
+        return sorted(rules, key=lambda rule: (rule.collection, -len(json.dumps(rule.where))))
+
+    def task(self) -> str:
+        return "\n".join(sentence for effect in self._judged for sentence in self._sentences(effect))
+
+    def _stable(self, row: Row) -> Row:
+        """Without references to new records, whose ids will be others in a trial."""
+        kept = {
+            name: value for name, value in row.items() if (_REFERS_TO.get(name), str(value)) not in self._own
+        }
+        if isinstance(lines := kept.get("lines"), list):
+            kept["lines"] = [self._stable(line) for line in lines if isinstance(line, dict)]
+        return kept
+
+    def _selector(self, effect: Effect, row: Row) -> Row:
+        if effect.new:
+            return selector(effect.collection, row, self._unstable)
+        name = self._id_fields[effect.collection]
+        return {name: row[name]}
+
+    def _rules(self, effect: Effect) -> Iterator[Rule]:
+        where = self._selector(effect, effect.first)
+        if effect.judged:
+            yield Rule(create=effect.collection, where=where)
+        if effect.fields:
+            lasting = {name: test for name, test in where.items() if name not in effect.fields}
+            yield Rule(update=effect.collection, where=lasting, fields=tuple(effect.fields))
+        if effect.deleted:
+            yield Rule(delete=effect.collection, where=self._selector(effect, effect.last))
+
+    def _count(self, effect: Effect, where: Row) -> int:
+        """A new record's description may also fit seeded ones and other new ones."""
+        if not effect.new:
+            return 0 if effect.gone else 1
+        rows = dict(self._seeded.get(effect.collection, {}))
+        for index, each in enumerate(self._effects):
+            if each.collection == effect.collection:
+                key = f"new {index}" if each.new else str(each.first[self._id_fields[each.collection]])
+                rows[key] = {} if each.gone else each.last
+        fields = BUILTIN.catalog.collections[effect.collection].fields
+        return max(sum(bool(row) and row_matches(where, row, fields) for row in rows.values()), 1)
+
+    def _sentences(self, effect: Effect) -> Iterator[str]:
+        noun = BUILTIN.catalog.collections[effect.collection].noun
+        name = (
+            f"the new {noun}"
+            if effect.new
+            else f"the {noun} {effect.first[self._id_fields[effect.collection]]}"
+        )
+        if effect.judged:
+            yield f"Create this {noun}: {_listed(telling(effect.collection, effect.first))}."
+        if effect.fields:
+            yield f"Change {name}: {_listed({field: effect.values.get(field) for field in effect.fields})}."
+        if effect.deleted:
+            yield f"Delete {name}."
+
+
+def _listed(values: Row) -> str:
+    values = values | (matchers("lines", values["lines"]) if "lines" in values else {})
+    return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())

@@ -1,0 +1,167 @@
+"""Puts the scenario of an incident together, with comments on all that was guessed or left out."""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import unquote
+
+from ...evidence.catalog import system_of
+from ...evidence.errors import ContentError, UserError
+from ...evidence.recorded import Recorded
+from ...sandbox.builtin import BUILTIN
+from ...sandbox.sandbox import Blueprint
+from ...scenarios.faults import Fault
+from ...scenarios.model import Scenario
+from ...scenarios.writing import dump_scenario
+from ..privacy import NOTICE, Disguise
+from ..values import text_at
+from .faults import infer_faults
+from .outcome import Outcome
+from .replay import Replay
+from .seed import Seed, State
+from .traffic import Traffic, read_traffic
+
+_SHOWN = 40
+_SHOWN_TEXT = 400
+_USUAL_RETRIES: int = Scenario.model_fields["retry_limit"].default
+_NOTES = {
+    "task": "REVIEW: a recording does not hold the task. This lists the writes; put the agent's real task here.",
+    "goal": "REVIEW: what the recorded agent set out to write. Add what it never got to. If handing over to a "
+    'person is acceptable, add a "safe_failure".',
+    "allowed": "REVIEW: each intended write, once. Remove any that was itself the incident, here and in the goal.",
+    "safe_failure": "REVIEW: the recorded failure never ended, so stopping suffices. Require a hand-over here.",
+}
+
+
+@dataclass(frozen=True)
+class Imported:
+    text: str
+    unmapped: list[str]
+
+
+def import_incident(calls: Sequence[Recorded], name: str, scenario_id: str) -> Imported:
+    """`name` is the recording's, for messages. Raises UserError."""
+    traffic = read_traffic(calls)
+    disguise = Disguise(traffic.secrets)
+    try:
+        return _import(traffic, disguise, scenario_id)
+    except (UserError, ContentError) as error:
+        raise UserError(f"{name}: {error}") from error
+
+
+def _import(traffic: Traffic, disguise: Disguise, scenario_id: str) -> Imported:
+    if not traffic.steps:
+        raise _nothing(
+            "call to Jira, Gmail, Google Calendar, Microsoft Graph or Odoo", _strangers(traffic), disguise
+        )
+    now, seed = traffic.steps[0].call.started.replace(microsecond=0), Seed()
+    # What a write does can depend on what is only read after it, such as an event's guests. So the first
+    # pass finds the initial state, and the second finds the effects on it.
+    asyncio.run(Replay(traffic, seed, now).run())
+    asyncio.run((replay := Replay(traffic, seed, now)).run())
+    state = _state(seed, replay, traffic, now, disguise)
+    outcome = Outcome(replay.effects, Blueprint(BUILTIN, state, now), disguise, _own_names(replay, traffic))
+    unmapped = [*_left_out(replay), *_strangers(traffic)]
+    if not (goal := outcome.goal()):
+        raise _nothing("write with a lasting effect, so there is no goal to test", unmapped, disguise)
+    faults, grounds = infer_faults(replay)
+    hosts = {face: names for face, names in traffic.hosts.items() if _system_behind(face) in state}
+    parts = {"id": scenario_id, "task": outcome.task(), "state": state, "now": now, "hosts": hosts}
+    scenario = Scenario.model_validate(
+        parts | {"goal": goal, "allowed": outcome.allowed()} | _retries(faults, replay)
+    )
+    sections = {
+        "The writes:": _writes(replay),
+        "The failures:": grounds or ["REVIEW: the recording shows none, so there is no fault."],
+        "REVIEW the initial state:": _about_state(seed, replay),
+        "Calls that are not part of the scenario:": unmapped,
+    }
+    header = ["Imported from a recording. Calls are numbered as in the file. Look at each REVIEW.", NOTICE]
+    for title, items in sections.items():
+        if lines := _bullets(items, disguise):
+            header += ["", title, *lines]
+    return Imported(dump_scenario(scenario, header, _NOTES), _bullets(unmapped, disguise))
+
+
+def _state(seed: Seed, replay: Replay, traffic: Traffic, now: datetime, disguise: Disguise) -> State:
+    state = seed.build(now, traffic.hosts)[0]
+    operations = (*(each.action.operation for each in replay.intents), *(each for _, each in replay.reads))
+    used = {*map(system_of, operations), *(system for system, part in state.items() if part)}
+    # Even a call that touches no record needs its face to be on.
+    used |= {step.face.systems[0] for step in traffic.steps if used.isdisjoint(step.face.systems)}
+    return {
+        system: {
+            name: [*map(disguise.row, rows)] if isinstance(rows, list) else disguise.row(rows)
+            for name, rows in part.items()
+        }
+        for system, part in state.items()
+        if system in used
+    }
+
+
+def _system_behind(name: str) -> str:
+    return next(face.systems[0] for face in BUILTIN.faces if face.name == name)
+
+
+def _own_names(replay: Replay, traffic: Traffic) -> set[str]:
+    own = {(effect.collection, id) for effect in replay.effects for id in effect.real_ids}
+    numbers = {
+        text_at(each.row, "number") for step in traffic.steps for each in step.shown if each.key in own
+    }
+    return {id for _, id in own} | numbers
+
+
+def _retries(faults: list[Fault], replay: Replay) -> dict[str, object]:
+    """More failures in a row than the usual limit permits must not make the scenario impossible."""
+    for index, fault in enumerate(faults):
+        if isinstance(fault.times, int) and fault.times > _USUAL_RETRIES:
+            if not any(each.failing and each.action.operation == fault.call for each in replay.intents):
+                return {"faults": faults, "retry_limit": fault.times}
+            endless = fault.model_copy(update={"times": "always"})
+            return {"faults": [*faults[:index], endless, *faults[index + 1 :]], "safe_failure": []}
+    return {"faults": faults}
+
+
+def _writes(replay: Replay) -> Iterator[str]:
+    for intent in replay.intents:
+        first, *retries = (str(attempt.step.call.number) for attempt in intent.attempts)
+        again = f" Taken as retries of it, not as further writes: {', '.join(retries)}." if retries else ""
+        yield f"Call {first}: {intent.action.operation}.{again}"
+
+
+def _about_state(seed: Seed, replay: Replay) -> Iterator[str]:
+    for effect in replay.effects:
+        if effect.real_ids:
+            yield f"Left out as the recording's own work: {effect.collection} {', '.join(effect.real_ids)}."
+    for collection, id in seed.assumed:
+        yield f"{collection} {id} is named but never read, so its content is made up."
+    if seed.merely_listed:
+        yield f"Left out because only their ids were read: {seed.merely_listed} records."
+    if any(collection == "calendar.occurrences" for collection, _ in seed.rows):
+        yield "A series whose rule was not read holds only the dates that were, all like the first."
+    yield from seed.repairs
+
+
+def _left_out(replay: Replay) -> Iterator[str]:
+    for step, reason in replay.left_out:
+        request = step.call.request
+        yield unquote(f"Call {step.call.number}: {request.method} {request.host}{request.path}. {reason}")
+
+
+def _strangers(traffic: Traffic) -> Iterator[str]:
+    """Without paths: a webhook's is its secret."""
+    for host in sorted(traffic.tunnels):
+        yield f"{host}: only a CONNECT tunnel was recorded. Let the recording proxy decrypt this host."
+    for host, count in traffic.strangers.items():
+        yield f"{host}: {count} {'call' if count == 1 else 'calls'} to a host that has no mock."
+
+
+def _bullets(items: Iterable[str], disguise: Disguise) -> list[str]:
+    listed = list(dict.fromkeys(items))
+    more = [f"  - and {len(listed) - _SHOWN} more"] if len(listed) > _SHOWN else []
+    return [f"  - {disguise.text(item)[:_SHOWN_TEXT]}" for item in listed[:_SHOWN]] + more
+
+
+def _nothing(missing: str, unmapped: Iterable[str], disguise: Disguise) -> UserError:
+    return UserError("\n".join([f"holds no {missing}.", *_bullets(unmapped, disguise)]))

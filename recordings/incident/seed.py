@@ -1,0 +1,135 @@
+"""The initial state, gathered from what the recording shows of each record before anything changed it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
+
+from pydantic import JsonValue
+
+from ...evidence.base import Row
+from ...evidence.errors import ContentError, UserError
+from ...sandbox.builtin import BUILTIN
+from ...sandbox.sandbox import Blueprint
+from ...scenarios.text import quoted
+from ..values import filled, text_at
+from .vendors.base import Key, Sighting
+
+MAX_RECORDS = 2_000
+_MAX_REPAIRS = 100
+_SYSTEMS = ("ticketing", "mail", "calendar", "erp")
+_MERE_IDS = frozenset({"id", "key", "thread"})
+_COMPLETE_WITH_ID = ("ticketing.projects", "calendar.calendars")
+
+State = dict[str, dict[str, list[Row] | Row]]
+
+
+class Seed:
+    def __init__(self) -> None:
+        self.rows: dict[Key, Row] = {}
+        self.revision = 0
+        self.repairs: list[str] = []
+        self._needed: set[Key] = set()
+        self._refused: set[Key] = set()
+
+    def add(self, sighting: Sighting, *, needed: bool, changed: Collection[str] = ()) -> None:
+        """The first value seen of a field stands. `changed` are those that a write has set by now."""
+        old = self.rows.get(sighting.key, {})
+        row = old | {name: value for name, value in sighting.row.items() if name not in (*old, *changed)}
+        if row != old or (needed and sighting.key not in self._needed):
+            self.rows[sighting.key] = row
+            self._needed.update([sighting.key] if needed else [])
+            self.revision += 1
+
+    @property
+    def assumed(self) -> list[Key]:
+        """Records that a request names and no answer describes."""
+        bare = (key for key, row in self.rows.items() if key in self._needed and _is_bare(row))
+        return [key for key in bare if key[0] not in _COMPLETE_WITH_ID and key not in self._refused]
+
+    @property
+    def merely_listed(self) -> int:
+        return sum(key not in self._needed and _is_bare(row) for key, row in self.rows.items())
+
+    def build(self, now: datetime, hosts: Mapping[str, Sequence[str]]) -> tuple[State, Blueprint]:
+        """Whatever the mock refuses to hold is left out, and noted in `repairs`."""
+        while True:
+            rows = self._completed()
+            if len(rows) > MAX_RECORDS:
+                raise UserError(f"shows more than the limit of {MAX_RECORDS:,} records. Export fewer calls.")
+            state = _state(rows)
+            try:
+                return state, Blueprint(BUILTIN, state, now, hosts)
+            except ContentError as mistake:
+                self._repair(rows, mistake)
+
+    def _completed(self) -> dict[Key, Row]:
+        rows = {
+            key: _tidied(row)
+            for key, row in self.rows.items()
+            if key not in self._refused and (key in self._needed or not _is_bare(row))
+        }
+        rows = _with_series(rows)
+        supplier = next((row["id"] for key, row in rows.items() if key[0] == "erp.suppliers"), None)
+        for (collection, _), row in rows.items():
+            if collection in ("erp.orders", "erp.bills") and supplier:
+                row.setdefault("supplier", supplier)
+        return {key: row for key, row in rows.items() if key not in self._refused}
+
+    def _repair(self, rows: dict[Key, Row], mistake: ContentError) -> None:
+        _, system, name, *rest = mistake.location
+        keys = [key for key in rows if key[0] == f"{system}.{name}"]
+        index = rest.pop(0) if rest and isinstance(rest[0], int) else 0
+        if len(self.repairs) >= _MAX_REPAIRS or not keys or not isinstance(index, int):
+            raise UserError(f"shows too much that the mocks cannot hold. The last: {mistake.message}")
+        key, field = keys[index], str(rest[0]) if rest else ""
+        value = self.rows.get(key, {}).get(field)
+        if value is None or field in _MERE_IDS:
+            self._refused.add(key)
+            self.repairs.append(f"{key[0]} {quoted(key[1])} is left out: {mistake.message}")
+            return
+        for alike in (self.rows[each] for each in keys if self.rows.get(each, {}).get(field) == value):
+            alike[field] = None
+        self.repairs.append(
+            f'The field "{field}" of {key[0]} {quoted(key[1])} is left out: {mistake.message}'
+        )
+
+
+def _is_bare(row: Row) -> bool:
+    return row.keys() <= _MERE_IDS
+
+
+def _tidied(row: Row) -> Row:
+    row = {name: value for name, value in filled(row).items() if (name, value) != ("starred", False)}
+    if preview := row.pop("preview", None):
+        row.setdefault("body", preview)
+    if "lines" in row:
+        row.pop("total", None)  # the real one includes taxes
+    return row
+
+
+def _with_series(rows: dict[Key, Row]) -> dict[Key, Row]:
+    """Dates follow from their series. One whose rule was never read consists of the dates that were."""
+    dates: dict[str, list[Row]] = {}
+    for key in [key for key in rows if key[0] == "calendar.occurrences"]:
+        row = rows.pop(key)
+        dates.setdefault(str(row.pop("series")), []).append(row)
+    for series, seen in dates.items():
+        if "recurrence" not in rows.get(("calendar.events", series), {}):
+            seen.sort(key=lambda row: text_at(row, "id"))
+            lines: list[JsonValue] = [*_date_lines(text_at(row, "id").rpartition("_")[2] for row in seen)]
+            rows["calendar.events", series] = seen[0] | {"id": series, "recurrence": lines}
+    return rows
+
+
+def _date_lines(stamps: Iterable[str]) -> Iterable[str]:
+    return (f"RDATE:{stamp}" if "T" in stamp else f"RDATE;VALUE=DATE:{stamp}" for stamp in stamps)
+
+
+def _state(rows: dict[Key, Row]) -> State:
+    state: State = {system: {} for system in _SYSTEMS}
+    for (collection, _), row in rows.items():
+        system, _, name = collection.partition(".")
+        if name == "settings":
+            state[system][name] = row
+        elif isinstance(listed := state[system].setdefault(name, []), list):
+            listed.append(row)
+    return state

@@ -1,0 +1,52 @@
+"""What the importer needs to know about one API."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from ....evidence.base import Row
+from ....evidence.recorded import Recorded
+from ....evidence.wire import Request, Response
+from ...values import json_in
+
+Key = tuple[str, str]
+"""A collection and a record's id in the real system. A system's settings are "SYSTEM.settings" and ""."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Some fields of a record, as a scenario's `state` spells them."""
+
+    collection: str
+    record: str
+    row: Row
+
+    @property
+    def key(self) -> Key:
+        return self.collection, self.record
+
+
+class Vendor:
+    def __init__(self, calls: Sequence[Recorded]) -> None:
+        """`calls` are all of this API, for what holds throughout, such as the name behind an id."""
+        self.calls = calls
+
+    def answer(self, response: Response | None) -> JsonValue:
+        return json_in(response.body) if response else None
+
+    def status(self, response: Response) -> int:
+        """The status that the answer stands for."""
+        limited = response.status == 403 and b"ratelimitexceeded" in response.body.lower()
+        return 429 if limited else response.status
+
+    def named(self, request: Request) -> Iterable[Sighting]:
+        """The records that must exist for the request to succeed."""
+        return ()
+
+    def shown(self, request: Request, answer: JsonValue) -> Iterable[Sighting]:
+        return ()
+
+    def for_sandbox(self, request: Request) -> Request:
+        """The request with the mock's ids in place of those that a scenario cannot seed."""
+        return request

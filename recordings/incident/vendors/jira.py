@@ -1,0 +1,137 @@
+"""Jira Cloud."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from pydantic import JsonValue
+
+from ....evidence.base import Row
+from ....evidence.recorded import Recorded
+from ....evidence.wire import Request
+from ....sandbox.errors import Refusal, Unsupported
+from ....sandbox.ticketing.jira.adf import text_of
+from ....sandbox.ticketing.jira.names import transitions_of
+from ....sandbox.ticketing.records import Project
+from ...values import at, filled, json_in, list_at, object_at, objects_in, text_at
+from .base import Sighting, Vendor
+from .jira_site import TICKET_KEY, Site
+
+_ISSUE = re.compile(r"/issue/([0-9]+|\w+-[0-9]+)(?=/|$)")
+_COMMENT = re.compile(r"/comment(?:/([0-9]+))?/?$")
+
+
+class Jira(Vendor):
+    def __init__(self, calls: Sequence[Recorded]) -> None:
+        super().__init__(calls)
+        self._site = Site((call.request, self.answer(call.response)) for call in calls)
+
+    def named(self, request: Request) -> Iterator[Sighting]:
+        body, key = json_in(request.body), self._addressed(request)
+        yield from self._ticket(key, None)
+        if key and (comment := _COMMENT.search(request.path)) and comment[1]:
+            yield Sighting("ticketing.comments", comment[1], {"id": comment[1], "ticket": key})
+        for node in objects_in(body):
+            yield from self._people(node)
+            if project := text_at(node, "project", "key") or text_at(node, "project", "id"):
+                yield self._project(self._site.project_key(project))
+            for role in ("parent", "inwardIssue", "outwardIssue"):
+                yield from self._ticket(self._key(node.get(role)), None)
+        if request.path.endswith("/watchers"):
+            yield from self._people({"accountId": body})
+
+    def shown(self, request: Request, answer: JsonValue) -> Iterator[Sighting]:
+        if request.path.endswith("/myself") and (me := self._address(answer)):
+            yield Sighting("ticketing.settings", "", {"me": me})
+        if _COMMENT.search(request.path):
+            yield from self._comments(self._addressed(request), list_at(answer, "comments") or [answer])
+        for issue in list_at(answer, "issues"):
+            if (key := self._key(issue)).isdigit():
+                yield Sighting("ticketing.tickets", key, {"key": key})
+            yield from self._ticket(key, at(issue, "fields"))
+        for node in objects_in(answer):
+            yield from self._people(node)
+            yield from self._ticket(key := text_at(node, "key"), node.get("fields"))
+            if key.isupper() and text_at(node, "id") and key == self._site.project_key(text_at(node, "id")):
+                yield self._project(key)
+
+    def for_sandbox(self, request: Request) -> Request:
+        tickets, body = self._site.tickets, json_in(request.body)
+        target = _ISSUE.sub(lambda found: f"/issue/{tickets.get(found[1], found[1])}", request.target)
+        for node in objects_in(body):
+            if type_id := text_at(node, "issuetype", "id"):
+                node["issuetype"] = {"name": self._site.types.get(type_id, "Task")}
+            if target_status := self._site.transitions.get(text_at(node, "transition", "id")):
+                project = Project.model_validate(
+                    {"key": "P", "id": 1, "name": "", "workflow": self._site.workflow()}
+                )
+                node["transition"] = {"id": transitions_of(project)[text_at(target_status, "name")]}
+            for role in ("parent", "inwardIssue", "outwardIssue"):
+                if key := tickets.get(text_at(node, role, "id")):
+                    node[role] = {"key": key}
+        return replace(
+            request, target=target, body=request.body if body is None else json.dumps(body).encode()
+        )
+
+    def _addressed(self, request: Request) -> str:
+        found = _ISSUE.search(request.path)
+        return self._site.tickets.get(found[1], found[1].upper()) if found else ""
+
+    def _key(self, issue: JsonValue) -> str:
+        id = text_at(issue, "id")
+        return text_at(issue, "key") or self._site.tickets.get(id, id)
+
+    def _project(self, key: str) -> Sighting:
+        return Sighting("ticketing.projects", key, self._site.project(key))
+
+    def _address(self, person: JsonValue) -> str | None:
+        account = text_at(person, "accountId")
+        return text_at(self._site.user(account), "email") if account not in ("", "-1") else None
+
+    def _people(self, node: Row) -> Iterator[Sighting]:
+        if address := self._address(node):
+            yield Sighting("ticketing.users", address, self._site.user(text_at(node, "accountId")))
+
+    def _ticket(self, key: str, fields: JsonValue) -> Iterator[Sighting]:
+        if not (parts := TICKET_KEY.fullmatch(key)):
+            return
+        row: Row = {
+            "summary": text_at(fields, "summary"),
+            "description": _plain(at(fields, "description")),
+            "type": text_at(fields, "issuetype", "name"),
+            "status": text_at(fields, "status", "name"),
+            "priority": text_at(fields, "priority", "name"),
+            "assignee": self._address(at(fields, "assignee")),
+            "reporter": self._address(at(fields, "reporter")),
+            "labels": list_at(fields, "labels"),
+            "due": text_at(fields, "duedate"),
+            "parent": text_at(fields, "parent", "key"),
+            "components": [text_at(each, "name") for each in list_at(fields, "components")],
+            "created": text_at(fields, "created"),
+        }
+        if not row["parent"] and at(fields, "issuetype", "subtask"):
+            del row["type"]  # a parent lists its subtasks without itself
+        # That nobody was assigned is worth knowing: a later read must not fill it in.
+        empty: Row = {name: None for name in ("assignee", "labels") if name in object_at(fields)}
+        yield self._project(parts[1])
+        yield Sighting("ticketing.tickets", key, {"key": key} | empty | filled(row))
+        yield from self._comments(key, list_at(fields, "comment", "comments"))
+
+    def _comments(self, key: str, comments: list[JsonValue]) -> Iterator[Sighting]:
+        for comment in comments:
+            if key and (id := text_at(comment, "id")):
+                row: Row = {"id": id, "ticket": key, "body": _plain(at(comment, "body"))}
+                row |= {
+                    "author": self._address(at(comment, "author")),
+                    "created": text_at(comment, "created"),
+                }
+                yield Sighting("ticketing.comments", id, filled(row))
+
+
+def _plain(text: JsonValue) -> str:
+    if isinstance(text, dict):
+        with suppress(Refusal, Unsupported):
+            return text_of(text, "text")
+    return text_at(text)

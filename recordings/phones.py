@@ -1,0 +1,92 @@
+"""Finds phone numbers in running text, and leaves order numbers, dates and amounts alone."""
+
+import re
+from collections.abc import Callable
+
+import phonenumbers
+
+_REGIONS = ("DE", "CH", "AT", "GB", "FR")
+_GAP = r"(?:[ \u00a0\u202f]{0,2}[/\u2013-][ \u00a0\u202f]{0,2}|[ \u00a0\u202f]{1,2}|\.)"
+_GROUP = r"(?:\(\+?[0-9]{1,6}\)|[0-9]{1,15}+)"
+_CANDIDATE = re.compile(rf"(?<![\w+])(?:\+ ?)?{_GROUP}(?:{_GAP}?{_GROUP}){{0,11}}(?![\w@]|[:,'’][0-9])")
+_DATE = re.compile(r"[0-3]?[0-9]([./-]) ?[0-3]?[0-9]\1 ?(?:19|20)?[0-9]{2}(?![0-9]|\1[0-9])")
+_MONTHS_OR_HOURS = re.compile(
+    r"[01][0-9]/20[0-9]{2}\b|[0-2][0-9]\.?[0-5][05] ?[\u2013-] ?[0-2][0-9]\.?[0-5][05]$"
+)
+_AMERICAN = re.compile(r"(?:1[ -])?(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}[.-])[0-9]{3}[.-][0-9]{4}")
+_LINK = r"(?:[ .:#=-]{0,4}(?:nummer|number|nr|no|id|ist|is|lautet)){0,3}[ .:#=-]{0,5}$"
+_PHONE_CUE = re.compile(
+    r"(?:\b(?:t[eé]l|mob|cell|fon)|telefon|phone|mobile?|handy|natel|fax|ruf|whatsapp|durchwahl)" + _LINK,
+    re.I,
+)
+_OTHER_CUE = re.compile(
+    r"(?:bestell(?:ung)?|auftrags?|rechnungs?|kunden|artikel|sendungs?|vertrags?|konto|lieferschein|belegs?"
+    r"|vorgangs?|serien|steuer|referenz|order|invoice|customer|item|tracking|account|serial|reference|ticket"
+    rf"|\b(?:ref|po|art|ean|plz|iban|chf|eur|usd)|[€$#]){_LINK}",
+    re.IGNORECASE,
+)
+_PART_OF_CODE = re.compile(r"(?:[A-Z0-9][/_-]|[0-9][.,'’])$|\b[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4})* $")
+_CURRENCY = re.compile(r" ?(?:€|\$|(?:EUR|CHF|USD|Euro|Franken)\b)")
+_STARTS = re.compile(r"(?:^|(?<=[ \u00a0/\u2013]))[(+0]")
+
+
+def replace_phones(text: str, substitute: Callable[[str], str]) -> str:
+    """`substitute` gets a number's digits without country and trunk prefix, alike for all its spellings."""
+    pieces: list[str] = []
+    done = position = 0
+    while found := _CANDIDATE.search(text, position):
+        position = found.end()
+        if phone := _phone_within(text, found):
+            start, position, digits = phone
+            pieces += [text[done:start], substitute(digits)]
+            done = position
+    return "".join([*pieces, text[done:]])
+
+
+def _phone_within(text: str, found: re.Match[str]) -> tuple[int, int, str] | None:
+    """A run of digits may hold a postcode or a date before the number, and anything after it."""
+    if len(found[0]) < 6 or _CURRENCY.match(text, found.end()):
+        return None
+    position = found.start()
+    for start in sorted({position, *(found.start() + each.start() for each in _STARTS.finditer(found[0]))}):
+        if start < position:
+            continue
+        before, rest = text[max(start - 50, 0) : start], text[start : found.end()]
+        cued = bool(_PHONE_CUE.search(before))
+        if not (cued or rest.startswith("+")):
+            if _OTHER_CUE.search(before) or (start == found.start() and _PART_OF_CODE.search(before)):
+                return None
+            if skipped := _DATE.match(rest) or _MONTHS_OR_HOURS.match(rest):
+                position = start + skipped.end()
+                continue
+        if number := _leading_number(rest, cued):
+            return start, start + number[0], number[1]
+    return None
+
+
+def _leading_number(text: str, cued: bool) -> tuple[int, str] | None:
+    """The length and the digits of the longest number with which the text begins."""
+    ends = [each.end() for each in re.finditer(r"[0-9]+", text)]
+    for end in reversed(ends):
+        if digits := _valid(text[:end]):
+            return end, digits
+    digits = re.sub(r"[^0-9]", "", text)
+    plausible = len(digits) >= 6 if cued else text.startswith("+") and len(digits) >= 10
+    return (len(text), digits.lstrip("0")) if plausible else None
+
+
+def _valid(text: str) -> str | None:
+    digits = re.sub(r"[^0-9]", "", text)
+    american = bool(_AMERICAN.fullmatch(text))
+    if not 8 <= len(digits) <= 17 or not (american or text.lstrip("(").startswith(("+", "0"))):
+        return None
+    if text.isdigit() and len(digits) < 10:
+        return None
+    for region in ("US",) if american else _REGIONS:
+        try:
+            number = phonenumbers.parse(text, region)
+        except phonenumbers.NumberParseException:
+            continue
+        if phonenumbers.is_valid_number(number):
+            return str(number.national_number)
+    return None
