@@ -22,6 +22,11 @@ def served_job(paths: Sequence[str], choices: Choices) -> Job:
                 f"{each.scenario.id}: has a crash fault, but serve cannot kill an agent that it did not "
                 'start. Use "kind: reset" in its place, or give the agent to afterwrite run as a command.'
             )
+        if each.scenario.customer is not None or each.scenario.judged:
+            raise UserError(
+                f"{each.scenario.id}: has a customer or judged criteria, which serve does not support. "
+                "Use afterwrite run."
+            )
     return job
 
 

@@ -209,6 +209,15 @@ def test_a_crash_fault_is_refused_before_anything_listens(tmp_path):
         served_job([str(write_scenario(tmp_path / "case.yaml", faults=[crash]))], Choices())
 
 
+def test_a_conversation_is_refused_even_if_the_suite_says_how_to_chat(tmp_path):
+    write_scenario(tmp_path / "case.yaml", customer={"persona": "A buyer in a hurry."})
+    judge = {"url": "http://judge.example/v1", "model": "example"}
+    suite = {"version": 1, "scenarios": ["case.yaml"], "agent": {"chat": "json-lines"}, "judge": judge}
+    (tmp_path / "suite.yaml").write_text(json.dumps(suite))
+    with pytest.raises(UserError, match="serve does not support"):
+        served_job([str(tmp_path / "suite.yaml")], Choices())
+
+
 def test_an_address_beyond_loopback_warns_and_is_never_a_relay():
     assert Address("127.0.0.2").exposure(["*"]) is None
     assert "search.example" in Address("0.0.0.0").exposure(["search.example"])
