@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 export PIP_DISABLE_PIP_VERSION_CHECK = 1
 
-.PHONY: demo test lint matrix extended clients
+.PHONY: demo test lint package matrix extended clients
 
 demo: $(VENV)/.product
 	@$(BIN)/afterwrite demo
@@ -16,6 +16,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
 	$(BIN)/lint-imports
+
+package: clients
+	$(BIN)/pytest -m extended tests/test_packaging.py
 
 matrix: clients
 	$(BIN)/pytest -m extended tests/matrix
