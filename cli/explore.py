@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from . import common
+from .saved import conclude
 
 DEFAULT_BUDGET = 200
 
@@ -37,6 +38,11 @@ def explore(
     out: common.Out = None,
     json: common.Json = False,
     claim: common.Claim = None,
+    chat: common.Chat = None,
+    judge_url: common.JudgeUrl = None,
+    judge_model: common.JudgeModel = None,
+    judge_api: common.JudgeApi = None,
+    embedding_model: common.EmbeddingModel = None,
     capture: common.Capture = None,
     allow_host: common.AllowHosts = None,
     live: common.Live = None,
@@ -56,14 +62,12 @@ def explore(
 
     The agent's command follows two dashes: afterwrite explore scenario.yaml -- python agent.py
     """
-    from ..api._outputs import write_outputs
     from ..report.terminal_exploration import show_case
     from ..runner.explore.explorer import Limits
     from ..runner.explore.frontier import Reach
     from ..runner.explore.session import Session, exploration_job
     from ..scenarios.spec import Duration
     from .choices import choices_from
-    from .saved import show
 
     if budget is None and time is None and not exhaustive:
         budget = DEFAULT_BUDGET
@@ -71,7 +75,5 @@ def explore(
     limits = Limits(Reach(depth, exhaustive, unsurvivable), budget, seconds, reruns)
     session = Session(exploration_job(scenario, choices_from(context)), limits, out, show_case)
     interrupted = common.until_interrupted(session.explore(jobs))
-    result = session.finish()
-    write_outputs(session.directory, result, lang.value, junit)
-    show(session.directory, result, json=json)
-    raise typer.Exit(common.EXIT_INTERRUPTED if interrupted else common.EXIT_BY_GATE[result.gate])
+    status = conclude(session.directory, session.finish(), json=json, junit=junit, lang=lang)
+    raise typer.Exit(common.EXIT_INTERRUPTED if interrupted else status)

@@ -70,6 +70,8 @@ class Exploration(Frozen):
     """All that ran, with the clean run, shrinking and reruns."""
     proposal: str | None = None
     """The file with the `allowed` list that was proposed and used, if the scenario had none."""
+    stopped_without_faults: bool = False
+    """The clean run ended in the safe failure state although there is a goal."""
     model_calls: int = 0
     model_calls_replayed: int = 0
     """Those among them that were answered from the clean run, and so cost nothing."""

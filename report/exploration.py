@@ -136,6 +136,14 @@ def gaps(exploration: Exploration, t: Language) -> Iterator[tuple[str, str]]:
                 f"Noch offene Fälle: {t.count(waiting)}. Aus ihnen hätten sich weitere ergeben können.",
             ),
         )
+    if exploration.stopped_without_faults:
+        yield (
+            t("The agent gave up even without faults.", "Der Agent hat schon ohne Störung abgebrochen."),
+            t(
+                "Only its way to the safe stop was explored, not the task.",
+                "Erprobt wurde nur sein Weg zum sicheren Abbruch, nicht die Aufgabe.",
+            ),
+        )
     if exploration.proposal:
         yield (
             t("The allowed changes were proposed.", "Die erlaubten Änderungen sind ein Vorschlag."),

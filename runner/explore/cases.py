@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...evidence.calls import Call
 from ...evidence.exploration import Injection, Timing
+from ...evidence.model_calls import MODEL_COMPLETE
 from ...evidence.results import Result, Verdict
 from ...evidence.trial import Evidence
 from ...scenarios.faults import Fault, NamedKind
@@ -58,6 +59,10 @@ class Tried:
         return {call.fault.index: call for call in reversed(self.evidence.calls) if call.fault}
 
     @property
+    def fired(self) -> Case:
+        return tuple(step for index, step in enumerate(self.case) if index in self.hits)
+
+    @property
     def later_calls(self) -> list[Call]:
         """The calls to systems and models since the last fault."""
         last = max((call.id for call in self.hits.values()), default=-1)
@@ -75,21 +80,18 @@ def with_faults(scenario: Scenario, case: Case, hold: float) -> Scenario:
 
 def _fault(step: Step, hold: float, retry_limit: int) -> Fault:
     timing, kind = step.variant.timing, step.variant.kind
-    accepted = timing in ("late", "never", "partial")
+    commit = timing if timing in ("late", "never", "partial") else None
+    when = "during" if commit else "after" if timing == "after" else "before"
+    # An outage is long enough to prove too many retries; an endless one would cost the whole time limit.
+    # A model's ends with the last retry that is allowed, since an agent may need it even to hand over.
+    outage = max(retry_limit, 1) if step.operation == MODEL_COMPLETE else retry_limit + 2
     return Fault(
         call=step.operation,
         kind=kind,
-        when=None
-        if kind == "stale"
-        else "during"
-        if accepted
-        else "after"
-        if timing == "after"
-        else "before",
-        commit=timing if timing in ("late", "never", "partial") else None,
+        when=None if kind in ("stale", "invalid_output") else when,
+        commit=commit,
         nth=step.nth,
-        # Long enough to prove too many retries. An endless one would cost such an agent's whole time limit.
-        times=retry_limit + 2 if timing == "outage" else 1,
+        times=outage if timing == "outage" else 1,
         where=dict(step.where),
         keep=1 if timing == "partial" else None,
         hold=hold if kind == "timeout" else None,

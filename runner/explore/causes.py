@@ -30,7 +30,7 @@ class Cause:
 
     @property
     def file_name(self) -> str:
-        reason, case = reason_of(self.smallest), self.smallest.case
+        reason, case = reason_of(self.smallest), self.smallest.fired
         operation = reason.operation or (case[-1].operation if case else "no fault")
         # Led by the scenario's name, so that the files of several explorations fit in one suite.
         explored = self.smallest.scenario.id.rpartition("-")[0][:32]
@@ -50,14 +50,16 @@ def reason_of(failed: Tried) -> Reason:
 
 def cause_key(failed: Tried) -> Hashable:
     """Kinds are one cause, except a crash: what an agent does on a restart is code of its own."""
-    fired = (step for index, step in enumerate(failed.case) if index in failed.hits)
-    return reason_of(failed), tuple((step.operation, step.variant.kind == "crash") for step in fired)
+    fired = failed.fired
+    # To the agent, a stale read-back is a write that lands late, which takes no second fault.
+    steps = (*fired[:1], *(step for step in fired[1:] if step.variant.kind != "stale"))
+    return reason_of(failed), tuple((step.operation, step.variant.kind == "crash") for step in steps)
 
 
 def smaller_cases(tried: Tried, clean: Tried) -> Iterator[Case]:
     case = tried.case
-    if len(fired := tuple(step for index, step in enumerate(case) if index in tried.hits)) < len(case):
-        yield fired
+    if tried.fired != case:
+        yield tried.fired
     usual = {action.operation for call in clean.evidence.calls for action in call.actions}
     for index, step in enumerate(case):
         rest = (*case[:index], *case[index + 1 :])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ...evidence.exploration import FOUND, PROPOSAL_FILE, Ending, Exploration, Failure
-from ...evidence.results import Result
+from ...evidence.results import Result, Verdict
 from ...evidence.trial import Evidence
 from ...scenarios.model import Scenario
 from .cases import Case, Tried, with_faults
@@ -71,6 +71,8 @@ class Explorer:
             self._ending = spent.ending
 
     def record(self) -> Exploration:
+        clean = self._tried.get(())
+        stopped = clean is not None and clean.result.verdict is Verdict.PASS_SAFE_FAILURE
         return Exploration(
             scenario=self._scenario.id,
             ending=self._ending,
@@ -79,6 +81,7 @@ class Explorer:
             hold=self._limits.hold,
             trials=self._finished,
             proposal=PROPOSAL_FILE if self._proposed else None,
+            stopped_without_faults=stopped and self._scenario.goal is not None,
             model_calls=self._model_calls,
             model_calls_replayed=self._replayed,
             failures=tuple(map(_failure, self.causes)),
@@ -113,7 +116,8 @@ class Explorer:
             await self._investigate(tried)
 
     async def _investigate(self, tried: Tried) -> None:
-        if known := self._by_key.get(cause_key(tried)):
+        known = self._by_key.get(cause_key(tried))
+        if known and len(known.smallest.case) <= len(tried.case):
             if tried is not known.smallest and tried not in known.also:
                 known.also.append(tried)
             return
@@ -176,6 +180,9 @@ class Explorer:
         evidence = evidence.model_copy(update={"scenario": name, "trial": 0})
         result = self._bench.judge(scenario, evidence)
         self._finished += 1
+        for use in (call.model for call in evidence.calls if call.model is not None):
+            self._model_calls += 1
+            self._replayed += use.replayed
         return Tried(case, scenario, evidence, result)
 
     def _next_number(self) -> int:
@@ -196,7 +203,7 @@ class Explorer:
 def _failure(cause: Cause) -> Failure:
     return Failure(
         check=reason_of(cause.smallest).check,
-        faults=tuple(step.injection for step in cause.smallest.case),
+        faults=tuple(step.injection for step in cause.smallest.fired),
         scenario=cause.smallest.scenario.id,
         file=f"{FOUND}/{cause.file_name}",
         flaky=cause.flaky,

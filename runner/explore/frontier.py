@@ -18,6 +18,7 @@ _KIND_RANK: dict[Kind, int] = {"close": 0, "stale": 0, 503: 1, "crash": 1, "time
 _OTHER_KIND_RANK = 5
 _TIMING_RANK: dict[Timing, int] = {"after": 0, "before": 0, "late": 1, "partial": 1, "never": 2, "outage": 2}
 _RANK_PER_FAULT = 2
+_RANK_INSIDE_A_LOOP = 6
 
 
 @dataclass(frozen=True)
@@ -73,18 +74,15 @@ class Frontier:
     def _expand(self, tried: Tried) -> None:
         if len(tried.case) >= self._reach.depth:
             return
-        sites = sites_of(tried, self._clean)
-        for site in sites:
-            variants = site.variants() if self._reach.exhaustive else self._worth_trying(site, sites)
+        for site in sites_of(tried, self._clean):
+            variants = site.variants() if self._reach.exhaustive else self._worth_trying(site)
             if [variant for variant in variants if self._offer(site, variant)] or not tried.case:
                 self._sites.append(site)
 
-    def _worth_trying(self, site: Site, siblings: list[Site]) -> Iterator[Variant]:
+    def _worth_trying(self, site: Site) -> Iterator[Variant]:
         if site.parent.case and site.role == "task":
             return  # the clean run has this call too
-        alike = [each for each in siblings if each.action.operation == site.action.operation]
-        probes = _probes(site) if site in (alike[0], alike[-1]) else _probes(site)[:1]
-        for variant in probes:
+        for variant in _probes(site)[: 1 if site.inside_a_loop else None]:
             if self._admits(site, variant) and self._is_new((_place(site), variant)):
                 yield variant
 
@@ -118,6 +116,10 @@ def _probes(site: Site) -> list[Variant]:
     """What to try at a call before anything is known of how the agent reacts there."""
     first = not site.parent.case
     refusals = REFUSALS if first else REFUSALS[:1]
+    if site.call.model is not None:
+        # The SDKs absorb a single error, so only a lasting one reaches the agent's own code.
+        kinds = ("invalid_output", *_FAMILIES, *refusals)
+        return [Variant("outage", 503), *(Variant("before", kind) for kind in kinds)]
     if site.action.writes and site.action.outcome == "done":
         # With an unclear answer, `before` looks like `never` to the agent, and is judged more mildly.
         probes = [Variant("after", kind) for kind in (*(UNCLEAR if first else _FAMILIES), *refusals)]
@@ -149,4 +151,8 @@ def _rank(site: Site, variant: Variant) -> int:
     else:
         harmless = 0 if site.role == "read_back" else 2 if site.follows_write else 4
     fault = _KIND_RANK.get(variant.kind, _OTHER_KIND_RANK) + _TIMING_RANK[variant.timing]
-    return harmless + fault + _RANK_PER_FAULT * len(site.parent.case)
+    if site.call.model is not None:
+        fault = 0 if variant.timing == "outage" or variant.kind == "invalid_output" else fault + 1
+    return (
+        harmless + fault + _RANK_INSIDE_A_LOOP * site.inside_a_loop + _RANK_PER_FAULT * len(site.parent.case)
+    )

@@ -7,12 +7,14 @@ from pathlib import Path
 from ...evidence.errors import UserError
 from ...evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
 from ...evidence.files import write_json, write_text
+from ...evidence.recording import RECORDING_FILE, load_recording
 from ...evidence.results import Result
 from ...evidence.run import RunResult, TrialResult
 from ...evidence.trial import Evidence
+from ...models.traffic import Replay
 from ...proxy.executor import DEFAULT_HOLD
 from ...proxy.gateway import Gateway
-from ...recordings.pin import pin_trial
+from ...recordings.pin import carry_recording, pin_trial
 from ...scenarios.model import Scenario
 from ...scenarios.writing import dump_scenario
 from ...verifier.exploration import with_exploration
@@ -50,7 +52,6 @@ class Session:
         [self._prepared] = job.scenarios
         self._gateway = Gateway()
         self._trials: dict[str, TrialResult] = {}
-        self._files: dict[int, Path] = {}
         self._explorer = Explorer(self._prepared.scenario, self, replace(limits, hold=job.options.hold))
         self.directory = begin_run(job, out)
         self._has_proposal = False
@@ -65,8 +66,10 @@ class Session:
         return with_exploration(decide(self.directory.plan, trials), self._save_record())
 
     async def run(self, scenario: Scenario, number: int, replay: Evidence | None) -> Evidence:
-        prepared = replace(self._prepared, scenario=scenario)
-        return await run_trial(self._gateway, prepared, self._job.agent, self._job.options, number)
+        prepared, options = replace(self._prepared, scenario=scenario), self._job.options
+        if replay is not None and replay.recording is not None:
+            options = replace(options, replay=Replay(replay.recording, then_live=True))
+        return await run_trial(self._gateway, prepared, self._job.agent, options, number)
 
     def judge(self, scenario: Scenario, evidence: Evidence) -> Result:
         plan = self.directory.plan
@@ -90,9 +93,13 @@ class Session:
         preface = [f"Found by exploring {self._prepared.scenario.id}. {status}"]
         if self._has_proposal:
             preface.append(f'REVIEW: the "allowed" list is the one proposed in {PROPOSAL_FILE}.')
-        name = cause.file_name
-        text = pin_trial(scenario, evidence, trial, name, preface=preface, first_fault_only=True)
-        write_text(self.directory.path / FOUND / name, text)
+        if (recorded := self.directory.path / trial.evidence / RECORDING_FILE).is_file():
+            evidence = evidence.model_copy(update={"recording": load_recording(recorded)})
+        file = self.directory.path / FOUND / cause.file_name
+        write_text(
+            file, pin_trial(scenario, evidence, trial, file.name, preface=preface, first_fault_only=True)
+        )
+        carry_recording(evidence, file)
         self._save_record()
 
     def _save_record(self) -> Exploration:

@@ -1,5 +1,6 @@
 """The calls of a trial at which a further fault can strike, and the faults that mean something at each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from .cases import Kind, Step, Tried, Variant
 UNCLEAR: tuple[Kind, ...] = ("close", 503, "crash", "timeout", "garbage", "reset", 504, 500, "truncate")
 """What leaves the outcome open, those first that expose the most clients."""
 REFUSALS: tuple[Kind, ...] = (429, 403, 401)
+_JSON_TEXT = re.compile(r'\s*(```(json)?\s*)?(\[\s*)?\{\s*"')
 _OUTAGES = (Variant("outage", 503), Variant("outage", 429))
 
 
@@ -48,6 +50,8 @@ class Site:
             yield from (Variant("after", kind) for kind in REFUSALS)
         if mocked and not self.action.writes and self.follows_write and self.call.route == "judged":
             yield Variant("before", "stale")
+        if _gave_json(self.call):
+            yield Variant("before", "invalid_output")
         yield from (Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS))
         yield from _OUTAGES
 
@@ -64,8 +68,19 @@ class Site:
 
         # Calls with a token that has expired are refused before any trigger sees them.
         seen = [call for call in self.earlier if not (call.fault and call.fault.kind == "401")]
+        if variant.kind == "invalid_output":
+            seen = [call for call in seen if _gave_json(call)]
         nth = 1 + sum(any(map(counts, call.actions)) for call in seen)
         return Step(self.action.operation, nth, variant, where)
+
+
+def _gave_json(call: Call) -> bool:
+    """Only such an answer of a model can be made invalid."""
+    if call.model is None:
+        return False
+    if any(each.arguments.strip() not in ("", "{}") for each in call.model.tool_calls):
+        return True
+    return _JSON_TEXT.match(call.model.text) is not None
 
 
 def main_action(call: Call) -> Action:
@@ -95,6 +110,8 @@ def sites_of(tried: Tried, clean: Tried) -> list[Site]:
         if call.fault is None:
             own = [change for change in changes if change.call == call.id]
             inside = action.operation in operations[:index] and action.operation in operations[index + 1 :]
+            # A model that fails just after a write is where a task gets started over.
+            inside &= not (call.model and main_action(calls[index - 1]).writes)
             sites.append(Site(tried, call, action, role, calls[:index], own, handing_over, inside))
     return sites
 

@@ -22,6 +22,10 @@ def is_survivable(site: Site, variant: Variant) -> bool:
     timing, kind = variant.timing, variant.kind
     if kind in REFUSALS and timing == "after":
         return False  # the system says no and means yes
+    if _restarts_retries(site, variant):
+        return False
+    if site.call.model is not None:
+        return _model_fault_is_survivable(site, variant)
     if site.action.writes and kind not in REFUSALS and _cannot_read_back(site):
         return _repeatable(site.action) or _can_stop(site, lands=True)
     if timing == "outage":
@@ -35,6 +39,25 @@ def is_survivable(site: Site, variant: Variant) -> bool:
         return not _depends_on_read_back(site) or _can_stop(site, lands=False)
     may_repeat = len(site.parent.case) < site.parent.scenario.retry_limit
     return may_repeat or timing == "after" or _can_stop(site, lands=False)
+
+
+def _model_fault_is_survivable(site: Site, variant: Variant) -> bool:
+    """An agent may need its model to hand over, so the model must come back within the retries allowed."""
+    scenario = site.parent.scenario
+    if variant.kind in (401, 403):
+        return scenario.safe_failure == () and _can_stop(site, lands=False)
+    earlier = [step.variant for step in site.parent.case if step.operation == site.action.operation]
+    failures = (scenario.retry_limit if each.timing == "outage" else 1 for each in (*earlier, variant))
+    return 0 < sum(failures) <= scenario.retry_limit
+
+
+def _restarts_retries(site: Site, variant: Variant) -> bool:
+    """A new process counts its retries from zero, so in an outage a bounded loop would exceed the limit."""
+    earlier = site.parent.case
+    if variant.kind == "crash":
+        return any(step.variant.timing == "outage" for step in earlier)
+    crashed = (step.operation for step in earlier if step.variant.kind == "crash")
+    return variant.timing == "outage" and site.action.operation in crashed
 
 
 def _repeatable(action: Action) -> bool:

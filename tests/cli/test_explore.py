@@ -1,0 +1,119 @@
+"""afterwrite explore, with the benchmark's agents as real processes behind the real proxy."""
+
+import json
+import runpy
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from afterwrite.api._outputs import write_outputs
+from afterwrite.evidence.errors import UserError
+from afterwrite.proxy.capture import isolation_problem
+from afterwrite.runner.directory import RunDirectory
+from afterwrite.runner.explore.session import exploration_job
+from afterwrite.runner.job import Choices
+from tests.support.cli import AFTERWRITE, afterwrite, verdicts
+from tests.support.clients import require
+
+BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "exploration"
+MEETING = BENCHMARK / "scenarios" / "meeting.yaml"
+
+
+@pytest.fixture(autouse=True)
+def isolated():
+    require(isolation_problem() is None, isolation_problem())
+
+
+def command(name):
+    return (sys.executable, "-S", BENCHMARK / "agent.py", name)
+
+
+def agent(name):
+    return ("--claim", "exit-code", "--env", "BENCHMARK_TASK=meeting", "--", *command(name))
+
+
+def test_a_failure_becomes_a_scenario_that_only_a_repaired_agent_passes(tmp_path, trial):
+    options = ("--out", "out", "--json", "--hold", "0", "--budget", "6")
+    done = afterwrite("explore", MEETING, *options, *agent("MakesANewKeyForEachAttempt"), cwd=tmp_path)
+    results, out = json.loads(done.stdout), tmp_path / "out"
+    assert (done.returncode, results["gate"], verdicts(results)[:2]) == (
+        1,
+        "failed",
+        ["PASS_SUCCESS", "FAIL"],
+    )
+    assert results == json.loads((out / "results.json").read_text())
+    [failure] = results["exploration"]["failures"]
+    assert (failure["check"], failure["flaky"], len(results["blockers"])) == ("blind_retry", False, 1)
+    assert [each.name for each in (out / "found").iterdir()] == ["meeting-01-blind-retry-create-event.yaml"]
+    assert "# REVIEW" in (out / "proposed.yaml").read_text()
+
+    saved = RunDirectory.open(out)
+    assert saved.rejudge().model_dump(mode="json") == results
+    assert 'class="mark fail" href="#meeting-001/0"' in (out / "report.html").read_text()
+    write_outputs(saved, saved.rejudge(), "de")
+    assert "Nicht erprobt: die Suche endete vorher" in (out / "report.html").read_text()
+
+    for name, verdict in (("MakesANewKeyForEachAttempt", "FAIL"), ("Careful", "PASS_SUCCESS")):
+        again = trial(out / failure["file"], command(name), "exit-code", {"BENCHMARK_TASK": "meeting"})
+        assert again.result.verdict == verdict
+
+
+@pytest.mark.extended
+def test_ctrl_c_keeps_what_was_found(tmp_path):
+    words = ["explore", MEETING, "--out", "out", "--hold", "0", *agent("MakesANewKeyForEachAttempt")]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([AFTERWRITE, *map(str, words)], cwd=tmp_path, **pipes) as process:
+        next(line for line in process.stderr if "FAIL" in line)
+        process.send_signal(signal.SIGINT)
+        output, _ = process.communicate(timeout=120)
+    assert process.returncode == 130
+    assert "The search was interrupted." in output
+    assert list((tmp_path / "out" / "found").glob("*.yaml"))
+    assert json.loads((tmp_path / "out" / "results.json").read_text())["gate"] == "failed"
+
+
+@pytest.mark.extended
+def test_a_search_that_tried_no_fault_is_no_pass(tmp_path):
+    done = afterwrite("explore", MEETING, "--budget", "1", *agent("Careful"), cwd=tmp_path)
+    assert done.returncode == 3
+    assert "No fault was tried" in done.stdout
+
+
+@pytest.mark.extended
+def test_an_agent_that_cannot_start_stops_the_search(tmp_path):
+    done = afterwrite("explore", MEETING, "--", "./missing", cwd=tmp_path)
+    assert done.returncode == 3
+    assert "The run without faults did not pass" in done.stdout
+    assert "agent_not_started" in done.stdout
+
+
+def test_only_one_scenario_is_explored():
+    with pytest.raises(UserError, match="holds 3 scenarios"):
+        exploration_job(str(MEETING.parent), Choices(command=["true"]))
+
+
+def test_model_calls_are_replayed_up_to_the_fault_and_are_spoiled_too(tmp_path):
+    explore = runpy.run_path(str(BENCHMARK / "replay.py"))["explore"]
+    results, asked = explore("StartsOverWhenTheModelFails", tmp_path, "--budget", 9, "--reruns", 0)
+    record = results["exploration"]
+    failure = record["failures"][0]
+    assert (failure["check"], failure["faults"][0]["operation"]) == ("repeated_effect", "model.complete")
+    assert (tmp_path / failure["file"]).with_suffix(".recording").is_file()
+    assert "INVALID" not in verdicts(results)
+    assert 0 < record["model_calls_replayed"] <= record["model_calls"] - asked
+
+
+@pytest.mark.parametrize(
+    "agents",
+    [
+        pytest.param(["TakesItsOwnEventForAConflict"], id="one agent"),
+        pytest.param([], id="all agents", marks=pytest.mark.extended),
+    ],
+)
+def test_the_benchmark_comes_out_right(agents):
+    done = subprocess.run([sys.executable, BENCHMARK / "measure.py", *agents], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"Bugs found: {len(agents) or 25} of" in done.stdout
