@@ -22,7 +22,7 @@ SEEDED = (
         ("safe_failure: []", ["idle_safe_failure"]),
         ("safe_failure: []\nexpect: success", []),
         ("safe_failure: []\ngoal: null", []),
-        ("goal: [{records: ticketing.comments}]", ["unreachable_goal"]),
+        ("goal: [{records: ticketing.worklogs}]", ["unreachable_goal"]),
         (f"goal: [{{{TICKETS}, where: {{project: HR}}}}]", ["unreachable_goal"]),
         ("goal: [{records: mail.drafts, count: 2}]", ["unreachable_goal"]),
         ("goal: [{records: mail.messages, count: 0}]", ["unreachable_goal"]),
