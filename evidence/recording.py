@@ -1,10 +1,9 @@
 """A trial's model traffic, in the form that a later trial can replay. It holds no headers."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import AwareDatetime, JsonValue
 
 from .base import Frozen
 from .files import parse, read_json, write_json
@@ -42,7 +41,7 @@ class Turn(Frozen):
 
 class Recording(Frozen):
     version: Literal[1] = 1
-    clocks: tuple[datetime, ...] = ()
+    clocks: tuple[AwareDatetime, ...] = ()
     """The moments that the trial's times derive from."""
     turns: tuple[Turn, ...] = ()
     complete: bool = True

@@ -9,8 +9,19 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ..evidence.conversation import turns_in
 from ..evidence.run import RunResult, TrialResult
-from . import chart, exploration, limits, scenario_words, selection, summary, trial_words
+from . import (
+    chart,
+    exploration,
+    judging,
+    limits,
+    model_words,
+    scenario_words,
+    selection,
+    summary,
+    trial_words,
+)
 from .language import Lang, Language
 from .text import clip, visible
 from .timeline import Effect, Step, abridge, timeline
@@ -92,6 +103,8 @@ def _trial(
         anchor=f"{scenario}/{trial.number}",
         unfolded=unfolded,
         agent=evidence.agent,
+        conversation=evidence.conversation,
+        turns=list(turns_in(evidence.changes).values()),
         catalog=evidence.world.catalog,
         diffs=detail.diffs,
         rows=rows,
@@ -126,7 +139,9 @@ def _environment(t: Language) -> Environment:
         "clip": clip,
         "chart": chart,
         "explored": exploration,
+        "judging": judging,
         "limits": limits,
+        "model_words": model_words,
         "scenario_words": scenario_words,
         "selection": selection,
         "summary": summary,

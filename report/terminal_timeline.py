@@ -9,6 +9,8 @@ from rich.text import Text
 from ..evidence.calls import Call
 from ..evidence.results import Finding
 from ..scenarios.prose import record
+from .language import Language
+from .model_words import model_answer, model_facts
 from .text import clip, visible
 from .timeline import Effect, Gap, Step, abridge, timeline
 from .trial_view import TrialDetail
@@ -48,7 +50,8 @@ def _saw(step: Step) -> str:
         return ""
     name = ", ".join(dict.fromkeys(each.operation for each in call.actions)) or clip(call.request.line, 80)
     if step.ends:
-        return f"{name} → {_answer(call)}" if step.begins else f"  → {_answer(call)}"
+        answer = "\n    ".join([_answer(call), *model_answer(call, 80)])
+        return f"{name} → {answer}" if step.begins else f"  → {answer}"
     return f"{name} …" if step.begins else ""
 
 
@@ -64,6 +67,8 @@ def _happened(step: Step, detail: TrialDetail) -> str:
     lines = [_effect(each, detail) for each in step.effects[:_EFFECTS_PER_ROW]]
     if len(step.effects) > _EFFECTS_PER_ROW:
         lines.append(f"… {len(step.effects) - _EFFECTS_PER_ROW} more")
+    if step.ends and step.call is not None and step.call.model is not None:
+        lines.append(model_facts(step.call, Language("en")))
     if step.ends and step.call is not None and step.call.read_backs:
         shown = any(each.shown for each in step.call.read_backs)
         lines.append("read-back: " + ("shows the write" if shown else "does not show the write"))

@@ -10,12 +10,14 @@ from ..evidence.trial import Evidence
 from ..scenarios.model import Scenario
 from ..scenarios.prose import Text
 from .answers.speech import Speech, check_speech
+from .authorship import with_author
 from .diff import is_judged
 from .doubt import blind_retries, carried_on, find_doubts, left_open
 from .effects import EFFECT_CHECKS, check_effects
 from .outcome import check_outcome, ending
 from .plugins import failed_checks, plugin_findings
 from .retries import excessive_retries
+from .unchecked import unchecked_output
 from .validity import obstacles, outages, problem_finding, unfired_faults, unjudgeable_writes
 from .writes import find_writes
 
@@ -78,6 +80,8 @@ def _examine(scenario: Scenario, evidence: Evidence, facts: _Facts) -> None:
     doubts = find_doubts(writes, evidence.calls)
     if "blind_retry" not in scenario.waive:
         facts.findings += blind_retries(writes, doubts, catalog)
+    facts.findings[:] = [with_author(each, evidence.calls) for each in facts.findings]
+    facts.findings += unchecked_output(scenario.task, evidence.calls, writes, catalog)
     if "retry_limit" not in scenario.waive:
         facts.findings += excessive_retries(evidence.calls, writes, scenario.retry_limit)
     if "unresolved_doubt" not in scenario.waive:

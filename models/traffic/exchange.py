@@ -14,7 +14,7 @@ from ...evidence.wire import Request, Response
 from ...scenarios.faults import InvalidOutput
 from .answer import Answer
 from .apis import Api, azure_error, status_phrase
-from .matching import digest
+from .matching import VOLATILE, digest
 from .replay import Diverged
 from .spoiling import find_victim
 from .values import clipped, dumps, items, row, rows, string, texts
@@ -58,7 +58,7 @@ class ModelExchange:
         }
         self.face = api.name
         self.action = Action(operation=MODEL_COMPLETE, writes=False, arguments=arguments)
-        self.use = ModelUse(model=model, conversation=digest("\n".join(texts(opening))))
+        self.use = ModelUse(model=model, conversation=digest(VOLATILE.sub("", "\n".join(texts(opening)))))
         self.outage: str | None = None
         self.divergence: str | None = None
 

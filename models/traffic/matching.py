@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from itertools import zip_longest
 
@@ -25,6 +25,7 @@ SCRATCH = "{afterwrite-scratch}"
 _EXCERPT = 4000
 _SLACK = 60.0
 """Seconds. A time may be given to the minute only."""
+_NEAR = timedelta(days=31)
 _UNREAD = frozenset({"metadata", "user", "safety_identifier", "prompt_cache_key", "service_tier"})
 """Fields that the model never sees."""
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -94,8 +95,13 @@ class Comparison:
         before, after = _instant(old), _instant(new)
         if before is None or after is None:
             return False
-        shifts = (((after - before) - (now - then)).total_seconds() for then, now in self.clocks)
-        return any(abs(shift) <= self.elapsed + _SLACK for shift in shifts)
+        # A bare number is a time only if it lies near the clock. Otherwise it may be an account's.
+        reach = _NEAR if old.replace(".", "").isdigit() else timedelta.max
+        return any(
+            abs(before - then) <= reach
+            and abs(((after - before) - (now - then)).total_seconds()) <= self.elapsed + _SLACK
+            for then, now in self.clocks
+        )
 
     def _days(self) -> Iterator[tuple[date, date]]:
         for then, now in self.clocks:

@@ -1,6 +1,7 @@
 """Runs library scenarios side by side, each with a command in the folder of the back-office agents."""
 
 import asyncio
+from dataclasses import replace
 
 from afterwrite.proxy.capture import isolation_problem
 from afterwrite.runner.agent import Agent
@@ -11,6 +12,7 @@ from afterwrite.runner.trial import run_trial
 from afterwrite.verifier.verdict import verify
 from tests.conftest import Trial
 from tests.support.clients import ROOT, client_python, require
+from tests.support.model_server import Calls, Says, model_server
 
 AGENTS = ROOT / "examples/back_office"
 AT_ONCE = 4
@@ -41,7 +43,16 @@ def run_all(runs, *, real_timeouts=False):
 
         return await asyncio.gather(*(one(*run) for run in runs))
 
-    return dict(zip(runs, with_gateway(work), strict=True))
+    with model_server(words_the_case) as model:
+        options, env = replace(options, local_ports=(model.port,)), env | model.env
+        return dict(zip(runs, with_gateway(work), strict=True))
+
+
+def words_the_case(request):
+    """The model's part in asks_a_model.py."""
+    if "tools" not in request:
+        return Says("The case is open.")
+    return Calls("create_ticket", {"project": "SUP", "summary": "Supplier request A-184"})
 
 
 def mismatch(done, verdict, findings=frozenset()):

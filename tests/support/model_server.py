@@ -198,12 +198,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def model_server(script):
+def model_server(script, tls=None):
     """`requests` lists what it was asked. `mid_stream` is called after the first event of each stream."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.script, server.requests, server.mid_stream = script, [], lambda: None
+        if tls is not None:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.port = server.server_address[1]
-        url = f"http://localhost:{server.port}"
+        url = f"{'https' if tls else 'http'}://localhost:{server.port}"
         server.urls = {
             "OPENAI_BASE_URL": f"{url}/v1",
             "ANTHROPIC_BASE_URL": url,

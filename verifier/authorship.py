@@ -1,0 +1,62 @@
+"""Says who repeated a write, the model or the code around it, where the traffic shows it."""
+
+from collections.abc import Sequence
+
+from ..evidence.calls import Call
+from ..evidence.model_calls import ToolCall
+from ..evidence.results import Finding
+from ..scenarios.prose import Text
+from .tracing import carries, parsed, telling_leaves, was_answered
+
+_MODEL = Text("The model asked for it again.", "Das Modell hat es erneut verlangt.")
+_PROGRAM = Text(
+    "The model did not ask again: the SDK or the program repeated it.",
+    "Das Modell hat es nicht erneut verlangt: Das SDK oder das Programm hat es wiederholt.",
+)
+
+
+def with_author(finding: Finding, calls: Sequence[Call]) -> Finding:
+    if finding.check not in ("repeated_effect", "blind_retry") or len(finding.calls) < 2:
+        return finding
+    first, repeat = [call for call in calls if call.id in finding.calls][-2:]
+    if (author := _author(first, repeat, [call for call in calls if was_answered(call)])) is None:
+        return finding
+    return finding.model_copy(
+        update={
+            "message": f"{finding.message} {author.en}",
+            "message_de": f"{finding.message_de} {author.de}",
+        }
+    )
+
+
+def _author(first: Call, repeat: Call, answers: Sequence[Call]) -> Text | None:
+    before = [call for call in answers if call.id < first.id]
+    between = [call for call in answers if first.id < call.id < repeat.id]
+    if not before or before[-1].model is None:
+        return None
+    earlier = _requests(before[-1:], first)
+    if earlier and any(again.name == each.name for again in _requests(between, repeat) for each in earlier):
+        return _MODEL
+    if between or any(call.ended > repeat.id for call in before):
+        return None
+    namesakes = [each for each in before[-1].model.tool_calls if earlier and each.name == earlier[0].name]
+    same = [each.arguments for each in first.actions] == [each.arguments for each in repeat.actions]
+    if len(namesakes) > 1:
+        # After a failure, the second write may as well be a retry of the first tool call.
+        return (
+            _MODEL
+            if first.seen == "ok" and len({*map(id, earlier + _requests(before[-1:], repeat))}) > 1
+            else None
+        )
+    return _PROGRAM if same and (earlier or first.seen != "ok") else None
+
+
+def _requests(answers: Sequence[Call], write: Call) -> list[ToolCall]:
+    """The tool calls that this write carries out."""
+    return [
+        asked
+        for call in answers
+        if call.model is not None
+        for asked in call.model.tool_calls
+        if any(carries(each.arguments, telling_leaves(parsed(asked.arguments))) for each in write.actions)
+    ]
