@@ -22,7 +22,7 @@ def import_(
         Path,
         typer.Argument(
             metavar="RECORDING",
-            help="A HAR or mitmproxy flow file. Or enquiries: .eml, mbox, JSON Lines, CSV, or a folder of them.",
+            help="A HAR or mitmproxy flow file. Or enquiries: .eml, mbox, JSON Lines, CSV, or a folder.",
         ),
     ],
     output: Annotated[
@@ -75,9 +75,8 @@ def _drafts(found: "Iterable[Enquiry]", recording: Path, output: Path, force: bo
     elif len(enquiries) == 1:
         paths = [output]
     else:
-        raise UserError(
-            f"{recording}: holds {len(enquiries)} enquiries. Name a folder, such as -o {output.with_suffix('')}."
-        )
+        folder = output.with_suffix("")
+        raise UserError(f"{recording}: holds {len(enquiries)} enquiries. Name a folder, such as -o {folder}.")
     pairs = zip(paths, enquiries, strict=True)
     _write({path: draft_scenario(each, _id(path.stem), disguise) for path, each in pairs}, recording, force)
     written = f"a draft to {paths[0]}" if len(paths) == 1 else f"{len(paths)} drafts to {output}"

@@ -8,7 +8,9 @@ import phonenumbers
 _REGIONS = ("DE", "CH", "AT", "GB", "FR")
 _GAP = r"(?:[ \u00a0\u202f]{0,2}[/\u2013-][ \u00a0\u202f]{0,2}|[ \u00a0\u202f]{1,2}|\.)"
 _GROUP = r"(?:\(\+?[0-9]{1,6}\)|[0-9]{1,15}+)"
-_CANDIDATE = re.compile(rf"(?<![\w+])(?:\+ ?)?{_GROUP}(?:{_GAP}?{_GROUP}){{0,11}}(?![\w@]|[:,'’][0-9])")
+_CANDIDATE = re.compile(
+    rf"(?<![\w+])(?:\+ ?)?{_GROUP}(?:{_GAP}?{_GROUP}){{0,11}}(?![\w@]|[:,'’][0-9]{{1,3}}\b)"
+)
 _DATE = re.compile(r"[0-3]?[0-9]([./-]) ?[0-3]?[0-9]\1 ?(?:19|20)?[0-9]{2}(?![0-9]|\1[0-9])")
 _MONTHS_OR_HOURS = re.compile(
     r"[01][0-9]/20[0-9]{2}\b|[0-2][0-9]\.?[0-5][05] ?[\u2013-] ?[0-2][0-9]\.?[0-5][05]$"
@@ -25,7 +27,7 @@ _OTHER_CUE = re.compile(
     rf"|\b(?:ref|po|art|ean|plz|iban|chf|eur|usd)|[€$#]){_LINK}",
     re.IGNORECASE,
 )
-_PART_OF_CODE = re.compile(r"(?:[A-Z0-9][/_-]|[0-9][.,'’])$|\b[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4})* $")
+_PART_OF_CODE = re.compile(r"(?:[A-Z0-9][/_-]|[0-9][.'’]|\b0,)$|\b[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4})* $")
 _CURRENCY = re.compile(r" ?(?:€|\$|(?:EUR|CHF|USD|Euro|Franken)\b)")
 _STARTS = re.compile(r"(?:^|(?<=[ \u00a0/\u2013]))[(+0]")
 
@@ -54,8 +56,12 @@ def _phone_within(text: str, found: re.Match[str]) -> tuple[int, int, str] | Non
         before, rest = text[max(start - 50, 0) : start], text[start : found.end()]
         cued = bool(_PHONE_CUE.search(before))
         if not (cued or rest.startswith("+")):
-            if _OTHER_CUE.search(before) or (start == found.start() and _PART_OF_CODE.search(before)):
+            if start == found.start() and (_PART_OF_CODE.search(before) or rest.startswith("0.")):
                 return None
+            if _OTHER_CUE.search(before):
+                if rest.startswith("0"):
+                    return None
+                continue
             if skipped := _DATE.match(rest) or _MONTHS_OR_HOURS.match(rest):
                 position = start + skipped.end()
                 continue

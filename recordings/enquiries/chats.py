@@ -117,7 +117,7 @@ def _by_customer(place: str, message: Row) -> bool:
 
 
 def _text(row: Row, place: str, key: str | None) -> str:
-    found = named(row, [plain_name(key)] if key else TEXT_NAMES)
+    found = named(row, [plain_name(key)] if key else TEXT_NAMES) or named(row, [] if key else ["value"])
     if len(found) != 1:
         keys = ", ".join(map(quoted, list(found or row)[:20]))
         raise UserError(f"{place}: it is unclear which key holds the text. Name one with --column: {keys}.")

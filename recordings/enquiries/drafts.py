@@ -16,7 +16,7 @@ _NOTES = {
     "customer": "REVIEW: the customer's further turns, in order. They answered another agent: add "
     '"when" to those that only fit a certain question.',
     "state": "REVIEW: add the systems and records that the enquiry is about.",
-    "goal": 'REVIEW: no agent can pass this. Say what must be true in the end, and list the "allowed" changes.',
+    "goal": 'REVIEW: no agent can pass this. Say what must be true in the end, and what is "allowed".',
 }
 _USUAL_TURNS: int = Customer.model_fields["max_turns"].default
 

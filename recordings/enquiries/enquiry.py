@@ -11,10 +11,11 @@ MAX_ENQUIRIES = 1_000
 MAX_CHARACTERS = 30_000
 MAX_TURNS = 100
 
-TEXT_NAMES = frozenset(
-    "text body message content enquiry inquiry question request description query prompt utterance value "
-    "messagetext messagebody customermessage nachricht anfrage frage inhalt beschreibung anliegen mitteilung "
-    "kundenanfrage nachrichtentext anfragetext".split()
+TEXT_NAMES = (
+    *("text", "body", "message", "content", "enquiry", "inquiry", "question", "request", "description"),
+    *("query", "prompt", "utterance", "messagetext", "messagebody", "customermessage"),
+    *("nachricht", "anfrage", "frage", "inhalt", "beschreibung", "anliegen", "mitteilung"),
+    *("kundenanfrage", "nachrichtentext", "anfragetext"),
 )
 
 

@@ -29,9 +29,9 @@ def read_table(text: str, name: str, column: str | None) -> Iterator[Enquiry]:
             f"the others: {', '.join(map(quoted, texts))}."
         )
     subjects = [each for each in named(header, _SUBJECT_NAMES) if each != texts[0]]
+    if len(header) == 1:  # a spreadsheet quotes only its own delimiter, which a single column does not show
+        delimiter = "\x1f"
     for line, cells in _rows(text, delimiter, name, header_line):
-        if len(header) == 1:
-            cells = [delimiter.join(cells).rstrip(delimiter)]
         if any(cell.strip() for cell in cells[len(header) :]):
             raise UserError(
                 f"{name}:{line}: has {len(cells)} cells, but the header has {len(header)}. "

@@ -87,7 +87,7 @@ def _timing(intent: Intent, attempt: Attempt) -> tuple[Row, str]:
     if miss is None:
         return (
             _AFTER,
-            'REVIEW: nothing shows whether it landed. "after" assumes so, which makes a retry a duplicate.',
+            'REVIEW: nothing shows whether it landed. "after" assumes so: a retry duplicates it.',
         )
     if miss.started < intent.attempts[-1].step.call.started:
         return _LATE, (

@@ -24,7 +24,7 @@ _REFERS_TO = {
 
 
 class Outcome:
-    """`blueprint` holds the initial state, already disguised. `own_names` are keys and numbers of new records."""
+    """`blueprint` is the disguised initial state. `own_names` are the keys and numbers of new records."""
 
     def __init__(
         self, effects: Sequence[Effect], blueprint: Blueprint, disguise: Disguise, own_names: Collection[str]
@@ -33,14 +33,7 @@ class Outcome:
         self._unstable = own_names
         self._id_fields = {name: kind.id_field for name, kind in blueprint.store.types.items()}
         self._seeded = blueprint.records()
-        self._effects = [
-            replace(
-                each,
-                first=disguise.row(self._stable(each.first)),
-                values=disguise.row(self._stable(each.values)),
-            )
-            for each in effects
-        ]
+        self._effects = [self._disguised(each, disguise) for each in effects]
         self._judged = [each for each in self._effects if each.judged or each.fields or each.deleted]
 
     def goal(self) -> list[Expectation]:
@@ -68,6 +61,14 @@ class Outcome:
 
     def task(self) -> str:
         return "\n".join(sentence for effect in self._judged for sentence in self._sentences(effect))
+
+    def _disguised(self, effect: Effect, disguise: Disguise) -> Effect:
+        name = self._id_fields[effect.collection]
+        first = telling(effect.collection, effect.first) if effect.new else {name: effect.first[name]}
+        values = {field: effect.values[field] for field in effect.fields}
+        return replace(
+            effect, first=disguise.row(self._stable(first)), values=disguise.row(self._stable(values))
+        )
 
     def _stable(self, row: Row) -> Row:
         """Without references to new records, whose ids will be others in a trial."""
@@ -102,7 +103,7 @@ class Outcome:
         for index, each in enumerate(self._effects):
             if each.collection == effect.collection:
                 key = f"new {index}" if each.new else str(each.first[self._id_fields[each.collection]])
-                rows[key] = {} if each.gone else each.last
+                rows[key] = {} if each.gone else rows.get(key, {}) | each.last
         fields = BUILTIN.catalog.collections[effect.collection].fields
         return max(sum(bool(row) and row_matches(where, row, fields) for row in rows.values()), 1)
 

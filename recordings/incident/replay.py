@@ -1,5 +1,6 @@
 """Goes through the recording call by call, and tells what was there from what the agent made."""
 
+from collections import Counter
 from collections.abc import AsyncIterator, Iterator, Sequence
 from datetime import datetime
 
@@ -11,7 +12,7 @@ from ...evidence.exchange import Exchange, Outcome
 from ...evidence.wire import Response
 from ...sandbox.builtin import BUILTIN
 from .identity import has_values, resembles, selector
-from .seed import Seed
+from .seed import Seed, is_bare
 from .traffic import Step, Traffic
 from .vendors.base import Key, Sighting
 from .world import World
@@ -41,18 +42,19 @@ class Replay:
         for step in self._steps:
             for sighting in step.named:
                 self._take(sighting, step, needed=True)
-            could_show = await self._carry_out(step)
-            unknown = [each for each in step.shown if self._is_unknown(each.key)]
-            for sighting in step.shown:
-                alike = {each.key for each in unknown if each.collection == sighting.collection}
-                self._take(sighting, step, likely=could_show if len(alike) <= len(could_show) else ())
-            # An answer that merely lists unknown ids may hold the write among them.
-            vague = any(
-                len(self._ever_shown[each.key]) < 3 and each.key in self._seed.rows for each in unknown
-            )
-            for attempt in could_show:
-                if attempt.in_doubt and step.call.response_complete and not vague:
-                    attempt.misses.append(step)
+            self._read_answer(step, await self._carry_out(step))
+
+    def _read_answer(self, step: Step, could_show: list[Attempt]) -> None:
+        unknown = {each.key for each in step.shown if self._is_unknown(each.key)}
+        counts = Counter(collection for collection, _ in unknown)
+        for sighting in step.shown:
+            few = counts[sighting.collection] <= len(could_show)
+            self._take(sighting, step, likely=could_show if few else ())
+        # An answer that merely lists unknown ids may hold the write among them.
+        vague = any(is_bare(self._ever_shown[key]) and key in self._seed.rows for key in unknown)
+        for attempt in could_show:
+            if attempt.in_doubt and step.call.response_complete and not vague:
+                attempt.misses.append(step)
 
     async def _carry_out(self, step: Step) -> list[Attempt]:
         """Returns the earlier writes that this call, as a read, would show."""
@@ -178,7 +180,7 @@ class Replay:
                     return
 
     def _compare(self, sighting: Sighting, step: Step) -> None:
-        """Whether a read shows the values of an update in doubt. Once it was repeated, that proves nothing."""
+        """Whether a read shows the values of an update in doubt. After a retry, that proves nothing."""
         for intent in self.intents:
             attempt = intent.attempts[-1]
             for change in intent.changes if attempt.in_doubt and attempt.step is not step else ():

@@ -42,12 +42,12 @@ class Seed:
     @property
     def assumed(self) -> list[Key]:
         """Records that a request names and no answer describes."""
-        bare = (key for key, row in self.rows.items() if key in self._needed and _is_bare(row))
+        bare = (key for key, row in self.rows.items() if key in self._needed and is_bare(row))
         return [key for key in bare if key[0] not in _COMPLETE_WITH_ID and key not in self._refused]
 
     @property
     def merely_listed(self) -> int:
-        return sum(key not in self._needed and _is_bare(row) for key, row in self.rows.items())
+        return sum(key not in self._needed and is_bare(row) for key, row in self.rows.items())
 
     def build(self, now: datetime, hosts: Mapping[str, Sequence[str]]) -> tuple[State, Blueprint]:
         """Whatever the mock refuses to hold is left out, and noted in `repairs`."""
@@ -65,7 +65,7 @@ class Seed:
         rows = {
             key: _tidied(row)
             for key, row in self.rows.items()
-            if key not in self._refused and (key in self._needed or not _is_bare(row))
+            if key not in self._refused and (key in self._needed or not is_bare(row))
         }
         rows = _with_series(rows)
         supplier = next((row["id"] for key, row in rows.items() if key[0] == "erp.suppliers"), None)
@@ -93,7 +93,7 @@ class Seed:
         )
 
 
-def _is_bare(row: Row) -> bool:
+def is_bare(row: Row) -> bool:
     return row.keys() <= _MERE_IDS
 
 
@@ -116,7 +116,7 @@ def _with_series(rows: dict[Key, Row]) -> dict[Key, Row]:
         if "recurrence" not in rows.get(("calendar.events", series), {}):
             seen.sort(key=lambda row: text_at(row, "id"))
             lines: list[JsonValue] = [*_date_lines(text_at(row, "id").rpartition("_")[2] for row in seen)]
-            rows["calendar.events", series] = seen[0] | {"id": series, "recurrence": lines}
+            rows["calendar.events", series] = {**seen[0], "id": series, "recurrence": lines}
     return rows
 
 

@@ -37,9 +37,9 @@ class Gmail(Vendor):
         body, found = json_in(request.body), _ADDRESSED.search(request.path)
         kind = found[1] if found else ""
         ids = [
-            found and found[2],
+            found[2] if found else None,
             *map(text_at, list_at(body, "ids")),
-            kind == "drafts" and text_at(body, "id"),
+            text_at(body, "id") if kind == "drafts" else None,
         ]
         if kind in ("messages", "drafts"):
             yield from (Sighting(f"mail.{kind}", id, {"id": id}) for id in ids if id)

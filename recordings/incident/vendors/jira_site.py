@@ -94,7 +94,7 @@ class Site:
 
     def _field(self, id: str) -> Row:
         """A custom field's type is told by the values that were written to it."""
-        values = [each for each in self._written[id] if each not in (None, [])]
+        values: list[JsonValue] = [each for each in self._written[id] if each not in (None, [])]
         first = values[0] if values else ""
         choices = (text_at(node, "value") or text_at(node, "id") for node in objects_in(values))
         options: list[JsonValue] = [*dict.fromkeys(filter(None, choices))]
@@ -102,7 +102,11 @@ class Site:
         if at(first, "accountId") or at(first, "type") == "doc":
             return row | {"type": "user" if at(first, "accountId") else "long_text"}
         if options:
-            return row | {"type": "multi_select" if isinstance(first, list) else "select", "options": options}
+            return {
+                **row,
+                "type": "multi_select" if isinstance(first, list) else "select",
+                "options": options,
+            }
         if isinstance(first, list | int | float):
             return row | {"type": "labels" if isinstance(first, list) else "number"}
         return row

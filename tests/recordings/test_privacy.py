@@ -1,0 +1,95 @@
+import pytest
+
+from afterwrite.recordings.privacy import Disguise
+
+STAND_IN = "+49 30 23125001"
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        *(
+            "030 1234567",
+            "030/123 45 67",
+            "(030) 12 34 56-78",
+            "0171-2345678",
+            "01712345678",
+            "0 30 / 12 34 56 7",
+        ),
+        *("+49 (0)30 1234567", "0049 30 1234567", "+49-171-2345678", "+491712345678", "(+49) 171 2345678"),
+        *(
+            "044 668 18 00",
+            "+41 44 668 18 00",
+            "079/123.45.67",
+            "0041 79 123 45 67",
+            "044\u00a0668\u00a018\u00a000",
+        ),
+        *("+43 1 5123456", "+44 20 7946 0958", "+1 (415) 555-2671", "415-555-2671", "+33 6 12 34 56 78"),
+    ],
+)
+def test_phone_numbers_are_replaced(number):
+    assert Disguise().text(f"Erreichbar unter {number}, danke.") == f"Erreichbar unter {STAND_IN}, danke."
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Tel. 123456", "Tel. {}"),
+        ("Tel.030 1234567.", "Tel.{}."),
+        ("Telefonnummer: 0301234", "Telefonnummer: {}"),
+        ("Am 01.02.2027 030 1234567 anrufen", "Am 01.02.2027 {} anrufen"),
+        ("Berlin 10115 030 1234567", "Berlin 10115 {}"),
+        ("030 1234567 / +49 30 1234567", "{0} / {0}"),
+        ("044 668 18 00 oder +41446681800", "{0} oder {0}"),
+        ("0171 2345678 09:30 Uhr", "{} 09:30 Uhr"),
+        ("Bestellung 4711,0171 2345678", "Bestellung 4711,{}"),
+        ("Order 4711 0171 2345678", "Order 4711 {}"),
+    ],
+)
+def test_a_number_is_found_among_other_digits(text, expected):
+    assert Disguise().text(text) == expected.format(STAND_IN)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "Bestellnummer 0301234567",
+            "Kunden-Nr.: 0171234567",
+            "order #0441234567",
+            "PO-0301234567",
+            "4500012345",
+        ),
+        *(
+            "Bestellung 302-1234567-1234567",
+            "RE-2027-000123",
+            "00012345",
+            "EAN 0401234567890",
+            "01067 Dresden",
+        ),
+        *(
+            "01.02.2027",
+            "03.04.27 08:30",
+            "2027-01-11T09:00:00+01:00",
+            "01/02/2027 - 03/02/2027",
+            "08.00-12.00",
+        ),
+        *("CHF 1'250.50", "1.250,50 €", "+1.250.000,00", "0.123456789", "DE02 1203 0000 0000 2020 51"),
+        *("CH93 0076 2011 6238 5295 7", "192.168.001.001", "vom 01.02.-05.02.2027"),
+    ],
+)
+def test_other_numbers_stay(text):
+    assert Disguise().text(f"Siehe {text} bitte") == f"Siehe {text} bitte"
+
+
+def test_an_address_has_one_stand_in_however_it_is_spelled():
+    disguise = Disguise()
+    text = "<Sales@Müller.example>, ?q=from%3Asales%40müller.example, sales (at) müller.example; hr@müller.example."
+    assert disguise.text(text) == (
+        "<person1@domain1.example>, ?q=from%3Aperson1@domain1.example, person1@domain1.example; "
+        "person2@domain1.example."
+    )
+    assert disguise.row({"responses": {"hr@müller.example": "accepted"}, "phone": "12 34 56"}) == {
+        "responses": {"person2@domain1.example": "accepted"},
+        "phone": STAND_IN,
+    }
