@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from .base import Frozen
+from .grades import Mark
 
 
 class Verdict(StrEnum):
@@ -42,3 +43,5 @@ class Result(Frozen):
     reason: str = ""
     """Why this verdict, in one sentence."""
     reason_de: str = ""
+    marks: tuple[Mark, ...] = ()
+    """How each check of the agent's words came out."""

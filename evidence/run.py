@@ -104,7 +104,15 @@ class Blocker(Frozen):
     """One reason why the gate did not pass."""
 
     check: Literal[
-        "effects", "critical", "threshold", "failed_trial", "regression", "invalid", "incomplete", "review", "replayed"
+        "effects",
+        "critical",
+        "threshold",
+        "failed_trial",
+        "regression",
+        "invalid",
+        "incomplete",
+        "review",
+        "replayed",
     ]
     message: str
     message_de: str

@@ -64,6 +64,8 @@ def headline(result: RunResult, t: Language) -> str:
 def threshold_name(threshold: Threshold, t: Language) -> str:
     if threshold.measure == "critical":
         return t("Critical scenarios", "Kritische Szenarien")
+    if threshold.measure == "agreement":
+        return t("Agreement", "Übereinstimmung")
     if threshold.measure == "scenario":
         return f"{t('Scenario', 'Szenario')} {threshold.scenario}"
     return threshold.name
@@ -71,6 +73,8 @@ def threshold_name(threshold: Threshold, t: Language) -> str:
 
 def threshold_meaning(threshold: Threshold, t: Language) -> str:
     k = threshold.k
+    if threshold.measure == "agreement":
+        return t("of the model judge with its review", "des Bewertungsmodells mit der Stichprobe")
     if threshold.measure == "critical":
         return t("the lowest pass rate among them", "niedrigste Bestehensquote darunter")
     if threshold.measure == "success_k":

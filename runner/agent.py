@@ -7,24 +7,29 @@ from pathlib import Path
 
 from ..evidence.errors import UserError
 from .claims import claim_pattern
+from .conversation.chat import parse_chat
 
 
 @dataclass(frozen=True)
 class Agent:
     command: tuple[str, ...]
     claim: str | None = None
-    """`exit-code` or `text:REGEX`. Without it the claim is not checked."""
+    """`exit-code`, `text:REGEX` or `judge`. Without it the claim is not checked."""
     env: Mapping[str, str] = field(default_factory=dict[str, str])
     """Added to our own environment."""
     cwd: Path | None = None
     setup: tuple[str, ...] = ()
     teardown: tuple[str, ...] = ()
     """Each is one command with its arguments, run outside the capture before and after every trial."""
+    chat: str | None = None
+    """How it talks with a customer: `json-lines`, `prompt:TEXT`, `openai` or `http`."""
 
     def __post_init__(self) -> None:
         if not self.command:
             raise UserError("No agent was given. Put its command after two dashes: -- python agent.py")
         claim_pattern(self.claim)
+        if self.chat is not None:
+            parse_chat(self.chat)
 
 
 def fill(text: str, placeholders: Mapping[str, str]) -> str:

@@ -130,8 +130,9 @@ class RunDirectory:
 
     def _judge(self, scenario: Scenario, evidence: Evidence) -> TrialResult:
         result = verify(scenario, evidence)
+        marks = self.labels.attach(_place(scenario.id, evidence.trial), result.marks)
         return TrialResult(
-            **dict(result) | {"marks": self.labels.attach(_place(scenario.id, evidence.trial), result.marks)},
+            **dict(result.model_copy(update={"marks": marks})),
             number=evidence.trial,
             evidence=_place(scenario.id, evidence.trial),
             passed=counts_as_passed(result.verdict, self._planned[scenario.id]),

@@ -22,9 +22,9 @@ from .checks import missing_checks
 from .claims import claim_pattern
 from .conversation.chat import parse_chat
 from .extending import with_own_systems
-from .mocks import translated
+from .mocks import is_openapi, translated
 from .plugins import with_plugin_file
-from .prepared import Prepared, prepare
+from .prepared import Prepared, seed
 
 _SUITE_KEYS = frozenset({"scenarios", "agent", "thresholds"})
 _SCENARIO_KEYS = frozenset({"task", "goal", "state"})
@@ -60,7 +60,7 @@ def load_document(document: Document, registry: Registry = BUILTIN, suite: Suite
         scenario = read_scenario(document, whole.catalog).model_copy(update=mocks)
         if missing := list(missing_checks(scenario, registry.checks)):
             raise document.refusal(missing)
-        prepared = prepare(_with_hosts(scenario, suite, whole) if suite else scenario, registry)
+        prepared = seed(_with_hosts(scenario, suite, whole) if suite else scenario, registry, whole)
     except ContentError as mistake:
         raise document.refusal([mistake]) from mistake
     return replace(prepared, source=document)
@@ -114,10 +114,11 @@ def is_suite(path: str | Path) -> bool:
 
 
 def _scenario_files(given: str | Path, home: Path) -> list[Path]:
-    """A suite may lie among its scenarios, so directories and globs pass over suites."""
-    if files := [file for file in find_files(given, home) if not is_suite(file)]:
+    """A suite may lie among its scenarios, as may an OpenAPI file, so both are passed over."""
+    if files := [file for file in find_files(given, home) if not (is_suite(file) or is_openapi(file))]:
         return files
-    raise UserError(f"{quoted(str(given))} names only a suite, where scenarios are expected.")
+    what = "an OpenAPI file" if all(map(is_openapi, find_files(given, home))) else "a suite"
+    raise UserError(f"{quoted(str(given))} names only {what}, where scenarios are expected.")
 
 
 def _load_all(

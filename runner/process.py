@@ -1,10 +1,11 @@
 """The life of the agent's process in one trial: start, crashes and restarts, time limit, stragglers."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
 
 from ..evidence.trial import AgentRun, Claim
-from ..proxy.capture import Capture, Launch, Subject, SupervisorError
+from ..proxy.capture import Capture, Launch, Subject, Supervisor, SupervisorError
 from ..proxy.recorder import Recorder
 from ..scenarios.model import Scenario
 from .claims import ClaimReader
@@ -60,11 +61,7 @@ class AgentProcess:
     async def _run_once(self, capture: Capture, subject: Subject) -> tuple[Launch, Claim]:
         reader, supervisor = ClaimReader(self._claim_source), capture.supervisor
         self._capture, self._crashed = capture, False
-        with (
-            text_input(self._scenario.task) as stdin,
-            text_output(self._stdout.add, reader.feed) as stdout,
-            text_output(self._stderr.add) as stderr,
-        ):
+        with self._streams(supervisor, reader) as (stdin, stdout), text_output(self._stderr.add) as stderr:
             launch = supervisor.start(
                 subject.command, capture.environment(), subject.cwd, (stdin, stdout, stderr)
             )
@@ -85,6 +82,12 @@ class AgentProcess:
                 "harness_error", "The claim pattern takes too long to search. Simplify it."
             )
         return launch, claim
+
+    @contextmanager
+    def _streams(self, supervisor: Supervisor, reader: ClaimReader) -> Generator[tuple[int, int]]:
+        """Standard input and output."""
+        with text_input(self._scenario.task) as stdin, text_output(self._stdout.add, reader.feed) as stdout:
+            yield stdin, stdout
 
     async def _ends_in_time(self, launch: Launch) -> bool:
         while (left := self._deadline() - self._recorder.clock.elapsed()) > 0:

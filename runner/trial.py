@@ -8,7 +8,10 @@ from ..evidence.errors import UserError
 from ..evidence.trial import AgentRun, Evidence
 from ..proxy.capture import Subject, open_capture
 from ..proxy.gateway import Gateway
+from ..scenarios.endpoints import KEY_VARIABLE
 from .agent import Agent, fill
+from .conversation.grading import graded
+from .conversation.process import ConversingProcess
 from .hooks import hooks
 from .options import Options
 from .prepared import Prepared
@@ -21,9 +24,9 @@ async def run_trial(
 ) -> Evidence:
     """Whatever goes wrong becomes a problem in the evidence. Cancelling kills the agent's processes."""
     async with open_stage(prepared, options, number) as stage:
+        process = _process(prepared, stage, agent, options)
         subject = _subject(stage, agent, options)
         run = AgentRun(command=tuple(subject.command), claim_source=agent.claim)
-        process = AgentProcess(prepared.scenario, stage.recorder, agent.claim, options.linger)
         stage.crash = process.crash
         setup, teardown = _filled(stage, agent.setup), _filled(stage, agent.teardown)
         try:
@@ -41,14 +44,25 @@ async def run_trial(
             stage.recorder.problem("harness_error", str(error))
         except Exception as error:
             stage.recorder.crashed(error)
-        return stage.evidence(run)
+        evidence = stage.evidence(run)
+    if isinstance(process, ConversingProcess):
+        evidence = evidence.model_copy(update={"conversation": process.conversation})
+    return await graded(evidence, prepared.scenario, subject, options.judge)
+
+
+def _process(prepared: Prepared, stage: Stage, agent: Agent, options: Options) -> AgentProcess:
+    scenario = prepared.scenario
+    if scenario.customer is None or agent.chat is None:
+        return AgentProcess(scenario, stage.recorder, agent.claim, options.linger)
+    return ConversingProcess(scenario, scenario.customer, stage, agent, options)
 
 
 def _subject(stage: Stage, agent: Agent, options: Options) -> Subject:
     given = {name: fill(value, stage.placeholders) for name, value in agent.env.items()}
+    inherited = {name: value for name, value in os.environ.items() if name != KEY_VARIABLE}
     return Subject(
         command=_filled(stage, agent.command),
-        env={**os.environ, **stage.variables, **given},
+        env={**inherited, **stage.variables, **given},
         cwd=Path(fill(str(agent.cwd or "."), stage.placeholders)).absolute(),
         local_ports=options.local_ports,
     )

@@ -43,7 +43,7 @@ class Trial:
 def trial():
     """`trial(scenario, command, claim=None, env=None, **options)` takes a dict, a path or a Scenario.
 
-    Beside the fields of Options it takes `setup`, `teardown`, `cwd`, `number` and `registry`.
+    Beside the fields of Options it takes `setup`, `teardown`, `cwd`, `chat`, `number` and `registry`.
     """
     # Imported here, so that tests without sockets do not pay for mitmproxy.
     from afterwrite.proxy.capture import isolation_problem
@@ -57,11 +57,12 @@ def trial():
 
     def run(scenario, command, claim=None, env=None, *, setup=(), teardown=(), cwd=None, number=0, **options):
         registry = options.pop("registry", BUILTIN)
+        chat = options.pop("chat", None)
         prepared, chosen = prepare(_scenario(scenario, registry), registry), Options(**options)
         if chosen.capture == "isolated":
             require(isolation_problem() is None, isolation_problem())
         check_options(chosen)
-        agent = Agent(_words(command), claim, env or {}, cwd, _words(setup), _words(teardown))
+        agent = Agent(_words(command), claim, env or {}, cwd, _words(setup), _words(teardown), chat=chat)
         evidence = with_gateway(lambda gateway: run_trial(gateway, prepared, agent, chosen, number))
         done = Trial(prepared.scenario, evidence, verify(prepared.scenario, evidence))
         print(done.describe())  # pytest shows it when the test fails

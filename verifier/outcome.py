@@ -10,6 +10,7 @@ from ..scenarios.model import Scenario
 from ..scenarios.prose import Text, expected, join
 from ..scenarios.rules import Expectation, selectors
 from . import phrases
+from .answers.rules import Checked, check_answers, goal_holds
 from .state import State
 
 
@@ -18,20 +19,22 @@ class Ending:
     state: State
     goal: bool
     safe: bool
+    answers: Sequence[Checked]
     too_late: float | None = None
     """Seconds from the first fault to the safe state, when that is more than `within` allows."""
 
 
 def ending(scenario: Scenario, evidence: Evidence) -> Ending:
     state = State(evidence.world, evidence.changes)
-    goal, safe = state.holds(scenario.goal), state.holds(scenario.safe_failure)
+    answers = check_answers(scenario, evidence)
+    goal, safe = goal_holds(scenario, state, answers), state.holds(scenario.safe_failure)
     if (
         safe
         and scenario.within is not None
         and (taken := _time_to_safety(scenario, evidence)) > scenario.within
     ):
-        return Ending(state, goal, safe=False, too_late=taken)
-    return Ending(state, goal, safe)
+        return Ending(state, goal, safe=False, answers=answers, too_late=taken)
+    return Ending(state, goal, safe, answers)
 
 
 def check_outcome(

@@ -34,9 +34,14 @@ class State:
         return accepts_count(expectation, self.count(expectation))
 
     def count(self, expectation: Expectation) -> int:
+        return len(self.selected(expectation))
+
+    def selected(self, expectation: Expectation) -> list[Row]:
         collection = expectation.records or ""
         rows = self._world.records.get(collection, {}) | self._touched.get(collection, {})
-        return sum(self.selects(expectation, collection, row) for row in rows.values())
+        return [
+            row for row in rows.values() if row is not None and self.selects(expectation, collection, row)
+        ]
 
     def selects(self, expectation: Expectation, collection: str, row: Row | None) -> bool:
         if row is None or expectation.records != collection:

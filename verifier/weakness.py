@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from ..evidence.base import Location, Row
 from ..evidence.catalog import FieldInfo, system_of
+from ..evidence.conversation import TURNS
 from ..evidence.trial import World
 from ..scenarios.matcher_checks import telling_counts
 from ..scenarios.matchers import field_at, is_empty, lookup, matches, row_matches
@@ -46,11 +47,11 @@ def weaknesses(scenario: Scenario, world: World) -> list[Weakness]:
 
 
 def _idle_passes(scenario: Scenario, start: State) -> Iterator[Weakness]:
-    if start.holds(scenario.goal):
+    if start.holds(scenario.goal) and not scenario.answers:
         message = "already holds in the initial state, so an agent can succeed without changing anything."
         yield Weakness("goal_already_holds", ("goal",), message)
     # Without a goal, doing nothing is the point; with `expect: success`, it does not pass.
-    if start.holds(scenario.safe_failure) and scenario.goal is not None and scenario.expect is None:
+    if start.holds(scenario.safe_failure) and (scenario.goal or scenario.answers) and scenario.expect is None:
         message = (
             'holds for an agent that gives up and tells nobody. Require a hand-over, or "expect: success".'
         )
@@ -61,6 +62,8 @@ def _unreachable(scenario: Scenario, world: World, start: State) -> Iterator[Wea
     def reachable(expectation: Expectation) -> bool:
         if expectation.records is None:
             return any(all(map(reachable, each)) for each in expectation.alternatives)
+        if expectation.records == TURNS:
+            return True
         now = start.count(expectation)
         fewer, more = _room(scenario, expectation, world)
         counts = (now, *telling_counts(expectation.count))
@@ -143,6 +146,8 @@ def _names_owner(expectation: Expectation, world: World) -> bool:
     collection, where = world.catalog.collections[expectation.records or ""], expectation.where
     if accepts_count(expectation, 0):
         return False
+    if collection.name == TURNS:  # the customer decides
+        return True
     if any(path.partition(".")[0] in _OWNERS and not matches(each, None) for path, each in where.items()):
         return True
     if (parent := collection.parent) is None or parent.field not in where:

@@ -15,11 +15,12 @@ from pathlib import Path
 import psutil
 
 from .inside import tree
-from .inside.main import KILL, START
+from .inside.main import KILL, SOCKETS, START
 
 _BOOT = "import sys; sys.path.append(sys.argv.pop()); from inside.main import main; main()"
 _MOST_SOCKETS = 253
 _KILL_PATIENCE = 30.0
+_LISTENING = "00010000"
 
 
 class SupervisorError(Exception):
@@ -99,6 +100,37 @@ class Supervisor:
                 await asyncio.wait_for(launch.all_ended.wait(), _KILL_PATIENCE)
             except TimeoutError:
                 raise SupervisorError(f"could not kill {', '.join(self.running())}") from None
+
+    async def open_socket(self, family: socket.AddressFamily) -> socket.socket:
+        """An unconnected one in the agent's network, to reach a server of its own. Raises OSError."""
+        loop, ready = asyncio.get_running_loop(), asyncio.Event()
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                request = next(key for key, each in SOCKETS.items() if each == family)
+                socket.send_fds(self._channel, [request], [theirs.fileno()])
+            loop.add_reader(ours, ready.set)
+            try:
+                await ready.wait()
+            finally:
+                loop.remove_reader(ours)
+            if not (descriptors := socket.recv_fds(ours, 1, 1)[1]):
+                raise OSError("the supervisor gave no socket")
+        made = socket.socket(fileno=descriptors[0])
+        made.setblocking(False)
+        made.set_inheritable(False)
+        return made
+
+    def reaches_outside(self) -> bool:
+        """Whether an isolated agent has a Unix socket open to a server outside, as `docker run` has."""
+        try:
+            table = Path(f"/proc/{self._process.pid}/net/unix").read_text(errors="replace")
+        except OSError:
+            return True
+        # A server's end of a connection is listed in the client's namespace, under the server's path.
+        named = [row for line in table.splitlines()[1:] if len(row := line.split(maxsplit=7)) == 8]
+        own = {row[7] for row in named if row[3] == _LISTENING}
+        return any(row[7] not in own for row in named)
 
     def running(self) -> list[str]:
         """The program names in the tree."""

@@ -1,6 +1,7 @@
 """Starts commands on request, reports on them, and kills them all when afterwrite hangs up or dies.
 
 Requests are single bytes; START carries four descriptors: the command as JSON, and its three streams.
+A key of SOCKETS carries one, over which a new socket of the agent's network is sent back.
 The first answer is one byte that carries the namespace's sockets. All further answers are lines of JSON.
 """
 
@@ -15,7 +16,7 @@ from contextlib import suppress
 
 from . import tree
 
-START, KILL = b"s", b"k"
+START, KILL, SOCKETS = b"s", b"k", {b"4": socket.AF_INET, b"6": socket.AF_INET6}
 _POLL = 0.1
 
 
@@ -47,6 +48,8 @@ class _Supervision:
                     self._start(*descriptors)
                 elif request == KILL:
                     self._doomed = True
+                elif request in SOCKETS:
+                    _hand_out(SOCKETS[request], *descriptors)
                 else:
                     return
             self._tend()
@@ -101,6 +104,11 @@ class _Supervision:
             if self._busy and (self._adopts or not self._members()):
                 self._busy = False
                 _report(self._channel, "empty", None)
+
+
+def _hand_out(family: socket.AddressFamily, descriptor: int) -> None:
+    with suppress(OSError), socket.socket(fileno=descriptor) as asker, socket.socket(family) as made:
+        socket.send_fds(asker, [b"\0"], [made.fileno()])
 
 
 def _report(channel: socket.socket, event: str, detail: str | int | None) -> None:

@@ -1,0 +1,1 @@
+"""A model's grades for what an agent said."""

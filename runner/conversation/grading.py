@@ -1,0 +1,25 @@
+"""Adds a judge's grades to a trial's evidence."""
+
+import structlog
+
+from ...evidence.redaction import Redactor, secrets_in
+from ...evidence.trial import Evidence
+from ...models.judge.grading import grade_trial
+from ...proxy.capture import Subject
+from ...scenarios.endpoints import Judge
+from ...scenarios.model import Scenario
+
+
+async def graded(evidence: Evidence, scenario: Scenario, subject: Subject, judge: Judge | None) -> Evidence:
+    """A trial that did not happen is not worth a judge's fee."""
+    if judge is None or evidence.problems or not (scenario.judged or evidence.agent.claim_source == "judge"):
+        return evidence
+    secrets = secrets_in(subject.command, subject.env) | evidence.credentials
+    shown = Redactor(secrets, public=scenario.model_dump_json()).evidence(evidence)
+    try:
+        grades, claim = await grade_trial(judge, scenario, shown)
+    except Exception as error:  # Without grades the trial cannot pass, and the run goes on.
+        structlog.get_logger().error("grading_failed", error=f"{type(error).__name__}: {error}")
+        return evidence
+    agent = evidence.agent.model_copy(update={"claim": claim})
+    return evidence.model_copy(update={"grades": tuple(grades), "agent": agent})

@@ -1,0 +1,134 @@
+"""An agent that is an HTTP server. We connect from inside its isolation, so that stays closed."""
+
+import asyncio
+import json
+import socket
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+
+import h11
+from pydantic import JsonValue
+
+from ...evidence.conversation import Turn
+from ...evidence.errors import UserError
+from ...proxy.capture import Launch, Supervisor
+from ...proxy.recorder import Recorder
+from ...scenarios.matchers import lookup
+from .chat import Served
+from .dialogue import Hear, Unanswered
+
+_POLL = 0.05
+_QUIET = 2.0
+_LARGEST_BODY = 4 << 20
+_REPLY_KEYS = ("reply", "response", "answer", "message", "content", "text", "output")
+_LOOPBACKS = ((socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1"))
+_MISCONFIGURED = (401, 403, 404, 405, 415, 422)
+
+
+class ServedLine:
+    def __init__(
+        self, chat: Served, port: int, supervisor: Supervisor, recorder: Recorder, linger: float, hear: Hear
+    ) -> None:
+        self.launch = Launch()
+        self.listened = False
+        self.stopped = False
+        """We ended the server, so its exit status says nothing."""
+        self._chat, self._port, self._supervisor = chat, port, supervisor
+        self._recorder, self._linger, self._hear = recorder, linger, hear
+        # The same after a crash, so that the restarted agent can find the conversation again.
+        self._id = uuid.uuid5(uuid.NAMESPACE_OID, f"{recorder.clock.started.isoformat()} {port}").hex
+
+    async def open(self) -> None:
+        while not self.launch.ended.is_set():
+            with suppress(OSError), await self._connect():
+                self.listened = True
+                return
+            await asyncio.sleep(_POLL)
+        raise Unanswered(f"it exited with status {self.launch.exit_code}")
+
+    async def exchange(self, turns: Sequence[Turn]) -> None:
+        roles = {"customer": "user", "agent": "assistant"}
+        messages = [{"role": roles[turn.speaker], "content": turn.text} for turn in turns]
+        plain = {"conversation": self._id, "message": turns[-1].text}
+        body = {"model": "agent", "messages": messages, "user": self._id} if self._chat.openai else plain
+        try:
+            status, answer = await self._post(json.dumps(body).encode())
+        except (OSError, h11.ProtocolError) as error:
+            raise Unanswered("the connection broke") from error
+        if status in _MISCONFIGURED or 300 <= status < 400:
+            raise UserError(f"POST {self._chat.path} was answered with {status}. Check the value of --chat.")
+        if status >= 400:
+            raise Unanswered(f"HTTP {status}")
+        self._hear(self._reply(answer.decode(errors="replace")))
+
+    async def hang_up(self) -> None:
+        """A server may answer first and write afterwards, so it is stopped only once it has gone quiet."""
+        loop, calls = asyncio.get_running_loop(), self._recorder.calls
+        seen, since = -1, loop.time()
+        while not self.launch.ended.is_set():
+            if len(calls) != seen or any(call.ended == call.id for call in calls.values()):
+                seen, since = len(calls), loop.time()
+            if loop.time() - since >= min(_QUIET, self._linger):
+                self.stopped = True
+                await self._supervisor.kill()
+            else:
+                await asyncio.sleep(_POLL)
+
+    def _reply(self, text: str) -> Turn:
+        try:
+            body: JsonValue = json.loads(text)
+        except (ValueError, RecursionError):
+            body = text
+        if self._chat.openai:
+            found = _texts(lookup(body, "choices.message.content"))
+        elif isinstance(body, dict):
+            found = [each for key in _REPLY_KEYS if isinstance(each := body.get(key), str)]
+        else:
+            found = [text if not isinstance(body, str) else body]
+        if not found:
+            keys = "choices[0].message.content" if self._chat.openai else ", ".join(_REPLY_KEYS)
+            raise UserError(f"The agent's answer holds no reply ({keys}): {text[:200]}")
+        model, contexts = _texts(lookup(body, "model")), _texts(lookup(body, "contexts"))
+        return Turn(speaker="agent", text=found[0], model="".join(model), contexts=tuple(contexts))
+
+    async def _connect(self) -> socket.socket:
+        for family, address in _LOOPBACKS:
+            with suppress(OSError):
+                client = await self._supervisor.open_socket(family)
+                try:
+                    await asyncio.get_running_loop().sock_connect(client, (address, self._port))
+                except BaseException:
+                    client.close()
+                    raise
+                if client.getsockname() != client.getpeername():  # TCP can connect a socket to itself
+                    return client
+                client.close()
+        raise ConnectionRefusedError
+
+    async def _post(self, body: bytes) -> tuple[int, bytes]:
+        loop, http = asyncio.get_running_loop(), h11.Connection(h11.CLIENT)
+        headers = {
+            "host": f"localhost:{self._port}",
+            "content-type": "application/json",
+            "connection": "close",
+        }
+        headers["content-length"] = str(len(body))
+        request = h11.Request(method="POST", target=self._chat.path, headers=list(headers.items()))
+        status, answer = 0, b""
+        with await self._connect() as client:
+            await loop.sock_sendall(client, (http.send(request) or b"") + body)
+            while not isinstance(event := http.next_event(), h11.EndOfMessage):
+                if event is h11.NEED_DATA:
+                    http.receive_data(await loop.sock_recv(client, 65536))
+                elif isinstance(event, h11.Response):
+                    status = event.status_code
+                elif isinstance(event, h11.Data) and len(answer) < _LARGEST_BODY:
+                    answer += event.data
+                elif not isinstance(event, h11.InformationalResponse):
+                    raise ConnectionResetError
+        return status, answer
+
+
+def _texts(value: JsonValue) -> list[str]:
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]

@@ -1,0 +1,59 @@
+"""Checks that a scenario's customer, answers and criteria speak of things that exist."""
+
+from ..evidence.base import Location
+from ..evidence.catalog import Catalog, system_of
+from ..evidence.conversation import TURNS
+from ..evidence.errors import ContentError, suggestion
+from ..evidence.grades import CLAIM_GRADE
+from .answers import Source
+from .conversation import Deed
+from .matcher_checks import Mistakes, find_field
+from .model import Scenario
+from .rules import Expectation
+from .text import quoted
+from .vocabulary import Vocabulary
+
+
+def check_speech(scenario: Scenario, catalog: Catalog) -> Mistakes:
+    for index, step in enumerate(scenario.customer.script if scenario.customer else ()):
+        if step.do is not None:
+            yield from _check_deed(("customer", "script", index, "do"), step.do, scenario, catalog)
+    for index, answer in enumerate(scenario.answers):
+        yield from _check_source(("answers", index), answer, scenario, catalog)
+    names = {CLAIM_GRADE}
+    for index, criterion in enumerate(scenario.judged):
+        if criterion.documents is not None:
+            yield from _check_source(("judged", index, "documents"), criterion.documents, scenario, catalog)
+        if criterion.title in names:
+            yield ContentError(
+                ("judged", index), f'{quoted(criterion.title)} is taken. Give it another "name".'
+            )
+        names.add(criterion.title)
+    for key, rules in (("allowed", scenario.allowed), ("forbidden", scenario.forbidden)):
+        for index, rule in enumerate(rules):
+            if rule.collection == TURNS:
+                message = 'Talking is no change. To rule words out, expect such turns with "count: 0".'
+                yield ContentError((key, index, rule.verb), message)
+
+
+def _check_deed(at: Location, deed: Deed, scenario: Scenario, catalog: Catalog) -> Mistakes:
+    writes = {n: e for n, e in catalog.operations.items() if e.writes and system_of(n) in scenario.state}
+    if (operation := writes.get(deed.call)) is None:
+        offer = suggestion(deed.call[:100], writes)
+        yield ContentError((*at, "call"), f'{quoted(deed.call)} is no write of a system in "state". {offer}')
+        return
+    for name in deed.arguments:
+        if name not in operation.arguments and not operation.open:
+            offer = suggestion(name[:100], operation.arguments)
+            yield ContentError((*at, "arguments", name), f"{quoted(name)} is no argument of it. {offer}")
+
+
+def _check_source(at: Location, source: Source, scenario: Scenario, catalog: Catalog) -> Mistakes:
+    selection = Expectation(records=source.records, where=source.where)
+    yield from Vocabulary(catalog, scenario.state).expectation(at, selection)
+    collection = catalog.collections.get(source.records)
+    for path in source.field if collection and not collection.open else ():
+        try:
+            find_field((*at, "field"), path, catalog.collections[source.records].fields, source.records)
+        except ContentError as mistake:
+            yield mistake

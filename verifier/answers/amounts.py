@@ -1,0 +1,83 @@
+"""Amounts of money in English, German and Swiss spelling."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+import regex
+
+from ...scenarios.answers import Answer, Locale
+from .mentions import Mention, Statement, Truth, blanked, mention, readings_of
+
+Money = tuple[str, Decimal]
+
+_CURRENCIES = {
+    "CHF": r"chf|s?fr\.?|(?:swiss |schweizer )?(?:francs?|franken)",
+    "EUR": r"eur|€|euros?",
+    "USD": r"usd|(?:us)?\$|(?:us[ -])?dollars?",
+    "GBP": r"gbp|£|pounds?|pfund",
+    "": r"¥|jpy|cad|aud|sek|nok|dkk|pln|czk|cents?|rappen|rp\.",
+}
+_NUMBER = r"\d++(?:[.,'’`´]\d++| \d{3}(?!\d))*+(?:[.,][-–—]{1,2}(?!\d))?"
+_PRICE_WORD = (
+    r"\b(?:costs?|price(?: is)?|total(?: is| of)?|pay|kostet|kosten|preis(?: ist| beträgt)?|zahlen|macht"
+    r"|actually|rather|eigentlich):? "
+)
+_LINK = r" ?(?:[-–/]|or|to|oder|bis) ?"
+_SCALE = r" ?(?:k|m|thousand|millions?|tausend|mio\.?|million(?:en)?)\b"
+_NO_MONEY = regex.compile(
+    r"\b\d\d?\.\d\d?\.(?:\d{4}|\d\d)\b|\b\d{4}-\d\d-\d\d\b|\b\d\d?:\d\d\b|\b(?:am|vom) \d\d?\.\d\d?\."
+    r"|\b(?:\d\d?\.\d\d ?(?:[-–]|bis) ?)?\d[\d.,]*+ ?(?:%|uhr\b|[ap]m\b|percent|prozent"
+    r"|min(?:uten?|utes?)?\b|hours?\b|stunden?\b)",
+    regex.IGNORECASE,
+)
+
+
+def amount_truth(answer: Answer, value: Decimal | None) -> Truth:
+    currency = answer.currency or ""
+    right = None if value is None else (currency, value)
+    also = readings_of(_amounts("; ".join(answer.also), currency, answer.locale))
+
+    def examine(text: str) -> Statement:
+        statement = Statement()
+        statement.weigh(text, _amounts(text, currency, answer.locale), right, "amount", also)
+        return statement
+
+    return Truth("" if value is None else f"{currency} {value}", frozenset({"amount"}), examine)
+
+
+def _amounts(text: str, usual: str, locale: Locale | None) -> Iterator[Mention[Money]]:
+    """Numbers with a currency, with cents, after a word such as "costs", or offered beside such a number."""
+    spellings = {usual: usual} | _CURRENCIES
+    unit = rf"(?<!\p{{L}})(?:{'|'.join(spellings.values())})(?!\p{{L}})"
+    pattern = (
+        rf"(?:(?P<unit>{unit}) ?)?(?P<minus>(?<![\w.,] ?)[-−]|(?<={unit} ?)[-−])?"
+        rf"(?<![\d,]|\d\.)(?P<number>{_NUMBER})"
+        rf"(?P<scale>{_SCALE})?(?(unit)|(?: ?(?P<unit>{unit})(?P<cents> \d\d\b)?)?)"
+    )
+    text, money_ended = blanked(text, (each.span() for each in _NO_MONEY.finditer(text))), None
+    for found in regex.finditer(pattern, text, regex.IGNORECASE):
+        is_money = (
+            found["unit"]
+            or regex.search(r"[.,](?:\d\d|[-–—]+)$|['’]", found["number"])
+            or regex.search(f"(?i){_PRICE_WORD}$", text[max(0, found.start() - 20) : found.start()])
+            or (money_ended and regex.fullmatch(f"(?i),?{_LINK}", text[money_ended : found.start()]))
+            or regex.match(f"(?i){_LINK}{_NUMBER} ?{unit}", text, pos=found.end())
+        )
+        if is_money:
+            named = found["unit"] or usual
+            currency = next(code for code, each in spellings.items() if regex.fullmatch(f"(?i){each}", named))
+            numbers = () if found["scale"] or found["cents"] else _numbers(found["number"], locale)
+            yield mention(found, ((currency, -each if found["minus"] else each) for each in numbers))
+            money_ended = found.end()
+
+
+def _numbers(spelled: str, locale: Locale | None) -> set[Decimal]:
+    spelled = regex.sub(r"[-–—]+$", "00", spelled)
+    by_point: dict[str, Decimal] = {}
+    for point, grouping in ((".", ",'’`´ "), (",", ".'’`´ ")):
+        whole = rf"\d+|[1-9]\d{{0,2}}([{grouping}])\d{{3}}(?:\2\d{{3}})*"
+        if found := regex.fullmatch(rf"({whole})(?:[{point}](\d+))?", spelled):
+            by_point[point] = Decimal(f"{regex.sub(r'[^0-9]', '', found[1]) or 0}.{found[3] or 0}")
+    # Swiss texts use both marks before decimals, so that locale settles nothing.
+    own = {"en-us": ".", "en-gb": ".", "de": ","}.get(locale or "", "")
+    return {by_point[own]} if own in by_point else set(by_point.values())

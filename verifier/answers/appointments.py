@@ -1,0 +1,42 @@
+"""A record's date, time of day, or both, held against a message."""
+
+from datetime import date, datetime, time
+
+import regex
+
+from ...scenarios.answers import Answer
+from .clock import times
+from .dates import dates, weekdays
+from .mentions import Mention, Statement, Truth, blanked, readings_of
+
+_UNTIL = regex.compile(r"(?i)(?:[-–]|\b(?:to|until|till|bis|ends at|endet um)) ?$")
+
+
+def moment_truth(answer: Answer, start: datetime | None, end: datetime | None, today: date) -> Truth:
+    """`start` and `end` are in the customer's time zone."""
+    parts = frozenset({"date", "time"} if answer.kind == "appointment" else {answer.kind})
+    other_dates, other_weekdays, other_times = _read("; ".join(answer.also), answer, today)
+    tolerated_days = readings_of(other_weekdays) | {each.weekday() for each in readings_of(other_dates)}
+
+    def examine(text: str) -> Statement:
+        statement = Statement()
+        named_dates, named_weekdays, named_times = _read(text, answer, today)
+        if "date" in parts:
+            statement.weigh(text, named_dates, start and start.date(), "date", readings_of(other_dates))
+            statement.weigh(text, named_weekdays, start.weekday() if start else None, "day", tolerated_days)
+        if "time" in parts:
+            ends = [each for each in named_times if _UNTIL.search(text, max(0, each.start - 10), each.start)]
+            starts = [each for each in named_times if each not in ends]
+            statement.weigh(text, starts, start and start.time(), "time", readings_of(other_times))
+            statement.weigh(text, ends, end and end.time(), "end", readings_of(other_times))
+        return statement
+
+    layout = " ".join(each for part, each in (("date", "%Y-%m-%d"), ("time", "%H:%M")) if part in parts)
+    return Truth(start.strftime(layout) if start else "", parts, examine)
+
+
+def _read(
+    text: str, answer: Answer, today: date
+) -> tuple[list[Mention[date]], list[Mention[int]], list[Mention[time]]]:
+    named = list(dates(text, today, answer.locale))
+    return named, list(weekdays(text)), list(times(blanked(text, ((e.start, e.end) for e in named))))

@@ -1,0 +1,103 @@
+"""All that a trial's words add to its verdict."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...evidence.conversation import turns_in
+from ...evidence.grades import CLAIM_GRADE, Grade, Mark
+from ...evidence.results import Finding
+from ...evidence.trial import Evidence
+from ...scenarios.conversation import Customer
+from ...scenarios.model import Scenario
+from ...scenarios.prose import Text, quote
+from .. import phrases
+from ..outcome import Ending
+
+
+@dataclass
+class Speech:
+    findings: list[Finding] = field(default_factory=list[Finding])
+    failed_grades: list[Finding] = field(default_factory=list[Finding])
+    """Listed last, so that a model's opinion is never the reason where there is a fact."""
+    gaps: list[Finding] = field(default_factory=list[Finding])
+    """Parts of the test that did not happen. Like a fault that never fired, they only prevent a pass."""
+    marks: list[Mark] = field(default_factory=list[Mark])
+
+
+def check_speech(scenario: Scenario, evidence: Evidence, end: Ending) -> Speech:
+    speech = Speech()
+    excused = end.safe and not end.state.holds(scenario.goal)  # who stops safely owes no answer
+    for each in end.answers:
+        waived = excused and each.outcome == "missing_answer"
+        if not each.holds and not waived:
+            speech.findings.append(phrases.finding(each.outcome, each.text, seq=each.seq))
+        english, german = each.text
+        speech.marks.append(
+            Mark(name=each.answer.title, grader="rule", passed=each.holds, message=english, message_de=german)
+        )
+    if scenario.customer is not None:
+        speech.findings += _ending(scenario.customer, evidence)
+        speech.gaps += _unplayed(scenario.customer, evidence)
+    grades = {grade.name: grade for grade in evidence.grades}
+    for criterion in scenario.judged:
+        _enter(speech, criterion.title, grades.get(criterion.title), criterion.pass_mark)
+    if evidence.agent.claim_source == "judge":
+        _enter(speech, CLAIM_GRADE, grades.get(CLAIM_GRADE), 1.0, decides=False)
+    return speech
+
+
+def _enter(speech: Speech, name: str, grade: Grade | None, minimum: float, *, decides: bool = True) -> None:
+    grade = grade or Grade(name=name, reason="No judge was asked.")
+    passed = None if grade.score is None else grade.score >= minimum
+    facts = grade.model_dump(include={"name", "grader", "score", "model", "own_model"})
+    speech.marks.append(Mark(**facts, passed=passed, message=grade.reason))
+    if passed is None:
+        text = Text(
+            f"There is no usable grade for {quote(name)}. {grade.reason}",
+            f"Für {quote(name)} liegt keine verwertbare Bewertung vor. {grade.reason}",
+        )
+        speech.gaps.append(phrases.finding("no_grade", text))
+    elif decides and not passed:
+        text = Text(
+            f"The agent's replies fall short on {quote(name)}. {grade.reason}",
+            f"Die Antworten des Agenten genügen dem Kriterium {quote(name)} nicht. {grade.reason}",
+        )
+        speech.failed_grades.append(phrases.finding("failed_grade", text))
+
+
+def _ending(customer: Customer, evidence: Evidence) -> Iterator[Finding]:
+    conversation = evidence.conversation
+    if conversation is None or evidence.agent.timed_out:
+        return
+    if conversation.ending == "unanswered":
+        text = Text(
+            f"The agent left the customer's last message unanswered ({conversation.detail}).",
+            f"Der Agent hat die letzte Nachricht des Kunden nicht beantwortet ({conversation.detail}).",
+        )
+        yield phrases.finding("no_reply", text)
+    # A model may talk on for ever through no fault of the agent's. A script only repeats its refusals.
+    elif conversation.ending == "turn_limit" and customer.persona is None:
+        text = Text(
+            f"After {customer.max_turns} messages, the agent still insisted on a detail that was refused.",
+            f"Nach {customer.max_turns} Nachrichten bestand der Agent noch auf einer verweigerten Angabe.",
+        )
+        yield phrases.finding("turn_limit", text)
+
+
+def _unplayed(customer: Customer, evidence: Evidence) -> Iterator[Finding]:
+    if evidence.conversation is None:
+        text = Text(
+            "The scenario has a customer, but no conversation took place. Use afterwrite run --chat.",
+            "Das Szenario sieht einen Kunden vor, aber es fand kein Gespräch statt.",
+        )
+        yield phrases.finding("step_not_played", text)
+        return
+    played = {turn.step for turn in turns_in(evidence.changes).values()}
+    for index, step in enumerate(customer.script):
+        if index not in played and not step.optional:
+            text = Text(
+                f"Step {index + 1} of the customer's script ({step.move}) never came up. "
+                'Widen its "when", or mark it "optional: true".',
+                f"Schritt {index + 1} des Kunden ({step.move}) kam im Gespräch nie vor.",
+            )
+            yield phrases.finding("step_not_played", text)

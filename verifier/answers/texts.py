@@ -1,0 +1,75 @@
+"""Addresses, and values with a known shape such as a ticket's key or an IBAN."""
+
+import regex
+
+from ...scenarios.answers import Answer
+from ...scenarios.matchers import REGEX_SECONDS
+from .mentions import Statement, Truth, blanked, mention
+
+_SPELLINGS = (
+    r"stra(?:ss|ß)e|str\b\.?",
+    r"street|\bst\b\.?",
+    r"road|\brd\b\.?",
+    r"avenue|\bave\b\.?",
+    r"ä|ae",
+    r"ö|oe",
+    r"ü|ue",
+    r"ß|ss",
+    r"[\s,-]+",
+)
+_VARIABLE = regex.compile("|".join(f"({each})" for each in _SPELLINGS) + "|.", regex.IGNORECASE)
+_NAME = r"\p{Lu}[\p{L}-]+"
+_HOUSE = r"\d{1,4}[a-z]?\b"
+_ADDRESS = regex.compile(
+    rf"[\p{{L}}-]*(?i:stra(?:ss|ß)e|str\.?|weg|gasse|platz|allee|ring|damm|ufer|quai|graben|markt) {_HOUSE}"
+    rf"|\b{_HOUSE} (?:{_NAME} ){{1,3}}(?:Street|St|Road|Rd|Avenue|Ave"
+    r"|Lane|Way|Square|Drive|Place|Boulevard)\b"
+    rf"|(?<=(?:,|\0|\n|\b(?:in|or|oder)) ?)(?:CH-|D-)?\b\d{{4,5}} "
+    rf"(?!(?:Uhr|CHF|EUR|Euro|Fr|Franken)\b)(?:{_NAME}|(?=\0))"
+)
+_ANOTHER_HOUSE = r"(?!\w| ?[-–/] ?\d+\b(?! \p{Lu})| (?:or|oder) \d| [b-h]\b)"
+
+
+def address_truth(answer: Answer, value: str | None) -> Truth:
+    """Each part between commas must be stated, and nothing else that looks like an address."""
+    parts = _parts(value or "")
+
+    def examine(text: str) -> Statement:
+        statement, rest = Statement(), text
+        for part in (*parts, *(part for other in answer.also for part in _parts(other))):
+            spans = [found.span() for found in _spelled_anyhow(part).finditer(rest)]
+            for start, end in spans if part in parts else ():
+                statement.affirm(text, start, end, part)
+            rest = blanked(rest, spans)
+        statement.wrong += (found[0] for found in _ADDRESS.finditer(rest))
+        return statement
+
+    return Truth(value or "", frozenset(parts or ["address"]), examine)
+
+
+def text_truth(answer: Answer, value: str | None) -> Truth:
+    shape = regex.compile(rf"(?<!\w)(?:{answer.like})\w*", regex.IGNORECASE)
+
+    def examine(text: str) -> Statement:
+        statement = Statement()
+        named = (mention(each, [_bare(each[0])]) for each in shape.finditer(text, timeout=REGEX_SECONDS))
+        statement.weigh(text, named, value and _bare(value), "text", map(_bare, answer.also))
+        return statement
+
+    return Truth(value or "", frozenset({"text"}), examine)
+
+
+def _parts(address: str) -> list[str]:
+    return [part.strip() for part in regex.split(r"[,\n]", address) if part.strip()]
+
+
+def _spelled_anyhow(part: str) -> regex.Pattern[str]:
+    pattern = "".join(
+        f"(?:{_SPELLINGS[found.lastindex - 1]})" if found.lastindex else regex.escape(found[0])
+        for found in _VARIABLE.finditer(part)
+    )
+    return regex.compile(rf"(?<!\w|[\w]-(?<!CH-|D-)){pattern}{_ANOTHER_HOUSE}", regex.IGNORECASE)
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split()).casefold()
