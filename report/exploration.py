@@ -132,7 +132,7 @@ def gaps(exploration: Exploration, t: Language) -> Iterator[tuple[str, str]]:
         yield (
             t("The search is incomplete.", "Die Suche ist unvollständig."),
             t(
-                f"Cases still waiting: {t.count(waiting)}. They could have led to more.",
+                f"Cases left untried: {t.count(waiting)}. They could have led to more.",
                 f"Noch offene Fälle: {t.count(waiting)}. Aus ihnen hätten sich weitere ergeben können.",
             ),
         )

@@ -107,8 +107,11 @@ class Frontier:
         scenario = self._scenarios.get(case)
         skipped: Skip | None = None
         if scenario is None:
-            pruned = "equivalent" if self._admits(site, variant) else "unsurvivable"
-            skipped = "budget" if case in self._origins else pruned
+            # Other timings are decided by how the agent reacts to the same kind after the write.
+            lead = (*site.parent.case, step_at(site, Variant("after", variant.kind)))
+            waiting = case in self._origins or (lead in self._origins and lead not in self._scenarios)
+            pruned = "budget" if waiting else "equivalent"
+            skipped = pruned if self._admits(site, variant) else "unsurvivable"
         return Cell(timing=variant.timing, kind=str(variant.kind), scenario=scenario, skipped=skipped)
 
 
@@ -146,13 +149,12 @@ def _place(site: Site) -> Hashable:
 
 
 def _rank(site: Site, variant: Variant) -> int:
-    if site.action.writes:
-        harmless = 2 if site.action.idempotent else 0
-    else:
-        harmless = 0 if site.role == "read_back" else 2 if site.follows_write else 4
     fault = _KIND_RANK.get(variant.kind, _OTHER_KIND_RANK) + _TIMING_RANK[variant.timing]
-    if site.call.model is not None:
-        fault = 0 if variant.timing == "outage" or variant.kind == "invalid_output" else fault + 1
-    return (
-        harmless + fault + _RANK_INSIDE_A_LOOP * site.inside_a_loop + _RANK_PER_FAULT * len(site.parent.case)
-    )
+    if site.action.writes:
+        call = 2 if site.action.idempotent else 0
+    elif site.call.model is not None:
+        call = 1 if site.follows_write else 3
+        fault = 0 if variant.timing == "outage" or variant.kind == "invalid_output" else fault + 2
+    else:
+        call = 0 if site.role == "read_back" else 2 if site.follows_write else 4
+    return call + fault + _RANK_INSIDE_A_LOOP * site.inside_a_loop + _RANK_PER_FAULT * len(site.parent.case)

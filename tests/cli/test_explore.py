@@ -97,7 +97,7 @@ def test_only_one_scenario_is_explored():
 
 def test_model_calls_are_replayed_up_to_the_fault_and_are_spoiled_too(tmp_path):
     explore = runpy.run_path(str(BENCHMARK / "replay.py"))["explore"]
-    results, asked = explore("StartsOverWhenTheModelFails", tmp_path, "--budget", 9, "--reruns", 0)
+    results, asked = explore("StartsOverWhenTheModelFails", tmp_path, "--budget", 7, "--reruns", 0)
     record = results["exploration"]
     failure = record["failures"][0]
     assert (failure["check"], failure["faults"][0]["operation"]) == ("repeated_effect", "model.complete")
