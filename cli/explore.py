@@ -39,7 +39,6 @@ def explore(
     json: common.Json = False,
     claim: common.Claim = None,
     chat: common.Chat = None,
-    chat: common.Chat = None,
     judge_url: common.JudgeUrl = None,
     judge_model: common.JudgeModel = None,
     judge_api: common.JudgeApi = None,
