@@ -143,7 +143,8 @@ class MockCollection(_Part):
 class MockOperation(_Part):
     route: Route | None = None
     """A method and a path below the base URL."""
-    does: Kind = "step"
+    does: Kind | None = None
+    """A step, unless it has the name of a standard operation."""
     collection: str | None = None
     """The one whose path the route begins with, unless given."""
     set: Row = {}

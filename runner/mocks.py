@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +37,14 @@ def with_mocks(registry: Registry, own: OwnSystems) -> Registry:
         system, face = build_system(name, mock)
         registry = registry.extended([system], [face])
     return registry
+
+
+def is_openapi(path: Path) -> bool:
+    with suppress(UserError):
+        if os.path.isfile(path) and re.search(r"""openapi["']?\s*:\s*["']?3""", read_text(path)):  # noqa: PTH113
+            data = _parsed(path)
+            return isinstance(data, dict) and "openapi" in data and "task" not in data
+    return False
 
 
 def overview(own: OwnSystems) -> Iterator[str]:

@@ -27,7 +27,11 @@ class Prepared:
 
 def prepare(scenario: Scenario, registry: Registry = BUILTIN, seeded: datetime | None = None) -> Prepared:
     """Raises ContentError for a mistake in the scenario's `state` or in its own systems."""
-    whole = with_own_systems(registry, scenario)
+    return seed(scenario, registry, with_own_systems(registry, scenario), seeded)
+
+
+def seed(scenario: Scenario, registry: Registry, whole: Registry, seeded: datetime | None = None) -> Prepared:
+    """`whole` is `registry` with the scenario's own systems, which can be slow to build a second time."""
     now = scenario.now or seeded or datetime.now(UTC)
     blueprint = Blueprint(whole, scenario.state, now.replace(tzinfo=now.tzinfo or UTC), scenario.hosts)
     systems = tuple(each for each in whole.catalog.systems if each.implicit or each.name in scenario.state)

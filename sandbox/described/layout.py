@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
 
 from pydantic import JsonValue, ValidationError
@@ -37,7 +38,11 @@ class Endpoint:
     @property
     def address(self) -> tuple[str, ...]:
         """The fields that the route's placeholders stand for, in order."""
-        return self.table.scope if self.spec.does in ("create", "list") else self.table.address
+        needed = self.table.scope if self.spec.does in ("create", "list") else self.table.address
+        named = tuple(PLACEHOLDER.findall(self.route))
+        # A second path to the same records, such as /customers/{customer}/orders, names its fields.
+        narrower = set(needed) < set(named) <= self.table.fields.keys() and len(set(named)) == len(named)
+        return named if narrower and self.spec.does in ("create", "list") else needed
 
 
 def lay_out(system: str, mock: Mock) -> tuple[list[Table], list[Endpoint]]:
@@ -46,7 +51,8 @@ def lay_out(system: str, mock: Mock) -> tuple[list[Table], list[Endpoint]]:
     paths = {name: each.path or f"/{name}" for name, each in mock.collections.items()}
     specs = _standard(mock, paths)
     for name, given in mock.operations.items():
-        specs[name] = amended(specs[name], given) if name in specs else given
+        stated = {key: value for key, value in given if value is not None}
+        specs[name] = specs.get(name, MockOperation(does="step")).model_copy(update=stated)
     owners = {name: _owner((*at, "operations", name), spec, paths) for name, spec in specs.items()}
     tables: dict[str, Table] = {}
     for name in sorted(paths, key=lambda name: len(PLACEHOLDER.findall(paths[name]))):
@@ -64,14 +70,12 @@ def lay_out(system: str, mock: Mock) -> tuple[list[Table], list[Endpoint]]:
     return list(tables.values()), endpoints
 
 
-def amended(spec: MockOperation, given: MockOperation) -> MockOperation:
-    return spec.model_copy(update={name: getattr(given, name) for name in given.model_fields_set})
-
-
 def _standard(mock: Mock, paths: Mapping[str, str]) -> dict[str, MockOperation]:
     specs: dict[str, MockOperation] = {}
     for name, collection in mock.collections.items():
-        for kind in (kind for kind in _METHODS if kind in collection.offers):
+        for kind in _METHODS:
+            if kind not in collection.offers:
+                continue
             path = paths[name] if kind in ("create", "list") else f"{paths[name].rstrip('/')}/{{id}}"
             specs[operation_name(kind, name, collection.noun or singular(name))] = MockOperation(
                 route=f"{_METHODS[kind]} {path}", does=kind, collection=name
@@ -105,9 +109,9 @@ def _table(
         raise ContentError((*at, "path"), f'needs placeholders that differ, also from "{given.id}".')
     above = [each for each in earlier.values() if shape_of(path).startswith(shape_of(each.path) + "/{}/")]
     parent = max(above, key=lambda each: len(each.scope), default=None)
-    inherited = [parent.fields[each].type for each in parent.address] if parent else []
+    inherited = [MockField(type=parent.fields[each].type) for each in parent.address] if parent else []
     fields = {given.id: MockField(type="integer", read_only=True)}
-    fields |= {each: MockField(type=[*inherited, *["text"] * len(scope)][n]) for n, each in enumerate(scope)}
+    fields |= dict(zip(scope, chain(inherited, repeat(MockField())), strict=False))
     fields |= given.fields
     for each, field in fields.items():
         if each in (*scope, given.id) and (field.type not in _ID_TYPES or field.many):

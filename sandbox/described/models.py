@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
@@ -136,5 +137,12 @@ def _markers(field: MockField) -> list[object]:
 
 def converted(field: MockField, value: JsonValue) -> JsonValue:
     """The value as a record would hold it. Raises ValidationError."""
-    model = build_model("Value", Closed, {"value": field}, demanding=False)
-    return model.model_validate({"value": value}).row()["value"]
+    return (
+        _holder(field.model_dump_json(exclude_defaults=True)).model_validate({"value": value}).row()["value"]
+    )
+
+
+@lru_cache(maxsize=1024)
+def _holder(field: str) -> type[Closed]:
+    """Most fields of a large description are alike, and a model is slow to build."""
+    return build_model("Value", Closed, {"value": MockField.model_validate_json(field)}, demanding=False)

@@ -64,6 +64,8 @@ def get_operation(endpoint: Endpoint) -> AnyOperation:
 def list_operation(endpoint: Endpoint) -> AnyOperation:
     table, filters, roles = endpoint.table, _filters(endpoint), _roles(endpoint)
 
+    address = endpoint.address
+
     def search(tx: Transaction, arguments: Closed) -> Row:
         given = arguments.row()
         asked: dict[Role, JsonValue] = {role: given[param] for role, param in roles.items()}
@@ -72,7 +74,8 @@ def list_operation(endpoint: Endpoint) -> AnyOperation:
         rows = [
             row
             for row in table.within(tx, given)
-            if all(_fits(table.fields[name], row[name], given[param]) for param, name in filters.items())
+            if all(row[name] == given[name] for name in address)
+            and all(_fits(table.fields[name], row[name], given[param]) for param, name in filters.items())
             and (not text or any(text in each.casefold() for each in _texts(row)))
         ]
         return _page(endpoint, rows, asked)

@@ -149,7 +149,7 @@ class Table:
 
     def _values(self, names: tuple[str, ...], row: Row) -> str | None:
         """As in a database, a key with a missing part clashes with nothing."""
-        if any(row.get(name) is None for name in names):
+        if any(row.get(name) in (None, "") for name in names):
             return None
         values = {name: _folded(self.fields[name], row.get(name)) for name in (*self.scope, *names)}
         return json.dumps(values, sort_keys=True)

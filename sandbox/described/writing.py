@@ -38,7 +38,7 @@ def write_operation(endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperat
     table, spec = endpoint.table, endpoint.spec
     body = body_fields(endpoint)
     keyed = keys is not None and (spec.keyed or KEY_ARGUMENT in body)
-    perform, verb = _WRITES[spec.does]
+    perform, verb = _WRITES[spec.does or "step"]
 
     def write(tx: Transaction, arguments: Closed) -> Row:
         row, given = arguments.row(), arguments.given()

@@ -58,8 +58,8 @@ def listing(schema: Schema, noun: str) -> tuple[Schema, JsonValue]:
     for outer in (name for name in schema.properties if snake(name) in (*_WRAPPERS, "embedded")):
         inner = schema.properties[outer]
         if (key := _list_key(inner, noun, named_only=False)) is not None:
-            shape = _paging(inner, depth=1) | {key: "$records"}
-            return inner.properties[key].item, _paging(schema, depth=1) | {outer: shape}
+            shape: Row = {**_paging(inner, depth=1), key: "$records"}
+            return inner.properties[key].item, {**_paging(schema, depth=1), outer: shape}
     raise NotInferred("its answer is no list of records")
 
 

@@ -74,11 +74,11 @@ class Node:
             if path
             else self.file
         )
-        value = self.files(file)
+        node = Node(self.files(file), self.files, file)
         for token in unquote(pointer).split("/")[1:]:
             key = token.replace("~1", "/").replace("~0", "~")
-            parts = {str(n): each for n, each in enumerate(value)} if isinstance(value, list) else value
-            if not isinstance(parts, dict) or key not in parts:
+            if isinstance(node.value, list):
+                node = Node({str(n): each for n, each in enumerate(node.value)}, self.files, file)
+            if (node := node.raw(key)).value is None:
                 raise NotInferred(f"it refers to {reference[:200]}, which does not exist")
-            value = parts[key]
-        return Node(value, self.files, file)
+        return node

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ....evidence.mocks import Kind, MockCollection, MockField, MockOperation
-from ..names import PLACEHOLDER, operation_name, snake
+from ..names import PLACEHOLDER, operation_name, shape_of, snake
 from . import envelopes
 from .nodes import NotInferred
 from .routes import ApiRoute
@@ -30,12 +30,18 @@ _IN_PATHS = ("text", "integer", "uuid", "email")
 class Resource:
     name: str
     noun: str
+    word: str
+    """The last one in its path."""
     path: str
     routes: list[ApiRoute]
     operations: dict[str, MockOperation] = field(default_factory=dict[str, MockOperation])
     skipped: dict[str, str] = field(default_factory=dict[str, str])
     _shown: dict[str, MockField] = field(default_factory=dict[str, MockField])
     _must_show: set[str] = field(default_factory=set[str])
+
+    @property
+    def has_record_paths(self) -> bool:
+        return any(each.shape != shape_of(self.path) for each in self.routes)
 
     def infer(self, key_header: str | None) -> MockCollection | None:
         """Fills in `operations` and `skipped`. With `key_header`, only routes that list it honour it."""
@@ -141,7 +147,7 @@ class Resource:
         taken = {id_field}
 
         def name_of(given: str) -> str:
-            same = [name for name, each in fields.items() if snake(name) == snake(given)]
+            same = [name for name in fields if snake(name) == snake(given)]
             fitting = (name for name in same if fields[name].type in _IN_PATHS and not fields[name].many)
             name = next((name for name in fitting if name not in taken), None)
             name = name or _free(given, {*fields, *taken})
@@ -153,14 +159,14 @@ class Resource:
         return PLACEHOLDER.sub(lambda found: name_of(found[1]), self.path)
 
     def _add(
-        self, route: ApiRoute, spec: MockOperation, fields: Mapping[str, MockField], kinds: list[Kind]
+        self, route: ApiRoute, spec: MockOperation, fields: Mapping[str, MockField], kinds: list[Kind | None]
     ) -> None:
         update: dict[str, Any] = {}
         if spec.does == "list":
             update = _query(route, fields)
         elif spec.does == "replace":
             update["creates"] = "create" not in kinds and "201" in route.node["responses"].names
-        kind = "update" if spec.does == "replace" and "update" not in kinds else spec.does
+        kind = "update" if spec.does == "replace" and "update" not in kinds else str(spec.does)
         name = operation_name(kind, self.name, self.noun)
         if name in self.operations:
             self.skipped[route.route] = f"another route is {name} already"

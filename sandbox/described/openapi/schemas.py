@@ -44,7 +44,7 @@ class Schema:
     @cached_property
     def options(self) -> list["Schema"]:
         several = (options for part in self._parts if len(options := _alternatives(part)) > 1)
-        return [Schema((each,)) for each in next(several, [])]
+        return [Schema((each,)) for each in next(several, list[Node]())]
 
     def __getitem__(self, key: str) -> Node:
         found = (part.raw(key) for part in self._parts)

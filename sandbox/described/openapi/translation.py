@@ -52,6 +52,10 @@ def translate(system: str, given: Mock, files: Files) -> Mock:
                 (each.route for each in resource.routes), f'"only" leaves out {name}'
             )
             continue
+        if twin := _twin(resource, resources):
+            reason = f"it may be a second path to {twin}"
+            unsupported |= dict.fromkeys((each.route for each in resource.routes), reason)
+            continue
         if collection := resource.infer(None if given.idempotency_header else header):
             collections[name] = collection
         operations |= resource.operations
@@ -123,8 +127,27 @@ def _resources(routes: Sequence[ApiRoute]) -> dict[str, Resource]:
         nouns[singular(name)] += 1
         first = min(found[shape], key=lambda each: len(each.shape))
         path = "/".join(first.path.rstrip("/").removesuffix(".json").split("/")[: shape.count("/") + 1])
-        resources[name] = Resource(name, singular(name), path, found[shape])
+        resources[name] = Resource(name, singular(name), words[-1], path, found[shape])
     return resources
+
+
+def _twin(resource: Resource, resources: dict[str, Resource]) -> str | None:
+    """/customers/{id}/orders beside /orders/{id}. Mocked apart, neither would show the other's writes."""
+    own = _record_schema(resource)
+    for name, other in resources.items():
+        if other is not resource and other.word == resource.word and other.has_record_paths:
+            same = own is not None and own is _record_schema(other) and "{" not in other.path
+            if not resource.has_record_paths or (same and "{" in resource.path):
+                return name
+    return None
+
+
+def _record_schema(resource: Resource) -> object:
+    with suppress(NotInferred):
+        for route in resource.routes:
+            if route.method == "GET" and route.shape.endswith("/{}") and route.answer is not None:
+                return envelopes.single(route.answer, resource.noun)[0].nodes[0].resolved().value
+    return None
 
 
 def _words(shape: str) -> list[str]:

@@ -1,0 +1,3 @@
+scenarios: [pay.yaml]
+plugins: [wallet.py, helpdesk.py, budget.py]
+trials: 1
