@@ -7,7 +7,7 @@ import typer
 from ..evidence.errors import UserError
 from ..runner.job import Choices
 from ..scenarios.document import Document
-from ..scenarios.endpoints import Judge
+from ..scenarios.endpoints import KEY_VARIABLE, Judge
 from ..scenarios.shape import validate
 from ..scenarios.spec import Duration, Hosts
 from ..scenarios.suite import Command
@@ -48,7 +48,7 @@ def _judge(given: dict[str, Any]) -> Judge | None:
         return None
     if not (url and model):
         raise UserError("A judge on the command line needs both --judge-url and --judge-model.")
-    embeddings = {"url": url, "model": embedder, "api": api} if embedder else None
+    embeddings = {"url": url, "model": embedder, "api": api, "key_env": KEY_VARIABLE} if embedder else None
     return validate(
         Judge, Document("--judge", {"url": url, "model": model, "api": api, "embeddings": embeddings})
     )

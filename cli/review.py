@@ -18,9 +18,7 @@ def review(
     run_dir: common.RunDir,
     sample: Annotated[int, typer.Option(min=1, metavar="N", help="How many grades to draw.")] = 20,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same sample.")] = 0,
-    by: Annotated[
-        str, typer.Option(metavar="NAME", help="Who gives the labels, for the report.")
-    ] = "a person",
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who gives the labels, for the report.")] = "",
     lang: common.Language = common.Lang.en,
 ) -> None:
     """Grade a sample of what the model judge graded, without seeing its answers.

@@ -97,7 +97,10 @@ async def embed(endpoint: Endpoint, texts: Sequence[str]) -> list[list[float]]:
 
 
 async def _post(endpoint: Endpoint, path: str, body: Row, read: Callable[[JsonValue], T]) -> T:
-    key, name = os.environ.get(endpoint.key_env, "").strip(), f"The model {endpoint.model} at {endpoint.url}"
+    key, name = (
+        os.environ.get(endpoint.key_env or "", "").strip(),
+        f"The model {endpoint.model} at {endpoint.url}",
+    )
     trouble = ""
     for attempt in range(1, ATTEMPTS + 1):
         pause = _FIRST_PAUSE * 2 ** (attempt - 1)
@@ -112,7 +115,7 @@ async def _post(endpoint: Endpoint, path: str, body: Row, read: Callable[[JsonVa
                     return read(json.loads(answer))
                 trouble, pause = f"gave an answer that is not in the required form: {shown}", 0
             elif status < 500 and status not in _TRANSIENT:
-                hint = f" Its key is read from {endpoint.key_env}." if status in (401, 403) else ""
+                hint = f" Check {endpoint.key_env or 'key_env'}." if status in (401, 403) else ""
                 raise (_Refused if status in (400, 422) else ModelError)(
                     f"{name} answered {status}: {shown}{hint}"
                 )

@@ -60,17 +60,18 @@ def agreement_text(judging: Judging, t: Language) -> str:
     judge, grades = ", ".join(judging.models), t.count(judging.grades)
     if judging.agreement is None:
         return t(
-            f"None of the {grades} grades from {judge} has been reviewed.",
-            f"Keine der {grades} Bewertungen von {judge} wurde nachgeprüft.",
+            f"Grades from {judge}: {grades}. None has been reviewed.",
+            f"Bewertungen von {judge}: {grades}. Keine wurde nachgeprüft.",
         )
-    share, by = t.percent(judging.agreement, TRUSTED_AGREEMENT), ", ".join(judging.labelled_by)
+    share = t.percent(judging.agreement, TRUSTED_AGREEMENT)
+    by = f" ({names})" if (names := ", ".join(filter(None, judging.labelled_by))) else ""
     kappa = t("undefined", "nicht definiert")
     if judging.kappa is not None:
         kappa = f"{judging.kappa:.2f}".replace(".", t(".", ","))
     return t(
-        f"{judging.reviewed} of the {grades} grades from {judge} were reviewed (labels: {by}). "
+        f"Grades from {judge}: {grades}. Reviewed: {judging.reviewed}{by}. "
         f"Agreement: {share}. Cohen's kappa: {kappa}.",
-        f"{judging.reviewed} der {grades} Bewertungen von {judge} wurden nachgeprüft (durch: {by}). "
+        f"Bewertungen von {judge}: {grades}. Nachgeprüft: {judging.reviewed}{by}. "
         f"Übereinstimmung: {share}. Cohens Kappa: {kappa}.",
     )
 

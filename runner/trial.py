@@ -52,9 +52,9 @@ async def run_trial(
 
 def _process(prepared: Prepared, stage: Stage, agent: Agent, options: Options) -> AgentProcess:
     scenario = prepared.scenario
-    if scenario.customer is None or agent.chat is None:
+    if agent.chat is None:
         return AgentProcess(scenario, stage.recorder, agent.claim, options.linger)
-    return ConversingProcess(scenario, scenario.customer, stage, agent, options)
+    return ConversingProcess(scenario, stage, agent, options)
 
 
 def _subject(stage: Stage, agent: Agent, options: Options) -> Subject:

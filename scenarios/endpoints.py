@@ -30,13 +30,15 @@ class Endpoint(Spec):
     """The API's base, such as http://localhost:8080/v1."""
     model: str = Field(min_length=1)
     api: Annotated[Literal["openai", "anthropic"], AnyCase] = "openai"
-    key_env: Annotated[str, AfterValidator(_variable)] = KEY_VARIABLE
-    """The environment variable that holds the key."""
+    key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    """The environment variable that holds the key. Without one, no key is sent."""
     timeout: Duration = Field(default=120, gt=0)
     """For one request."""
 
 
 class Judge(Endpoint):
+    key_env: Annotated[str, AfterValidator(_variable)] | None = KEY_VARIABLE
+    """The environment variable that holds the key."""
     embeddings: Endpoint | None = None
     """An OpenAI-compatible model for answer relevance."""
 

@@ -6,7 +6,7 @@ from ..evidence.conversation import TURNS
 from ..evidence.errors import ContentError, suggestion
 from ..evidence.grades import CLAIM_GRADE
 from .answers import Source
-from .conversation import Deed
+from .conversation import Deed, has_cue
 from .matcher_checks import Mistakes, find_field
 from .model import Scenario
 from .rules import Expectation
@@ -20,6 +20,7 @@ def check_speech(scenario: Scenario, catalog: Catalog) -> Mistakes:
             yield from _check_deed(("customer", "script", index, "do"), step.do, scenario, catalog)
     for index, answer in enumerate(scenario.answers):
         yield from _check_source(("answers", index), answer, scenario, catalog)
+    yield from _check_asked(scenario)
     names = {CLAIM_GRADE}
     for index, criterion in enumerate(scenario.judged):
         if criterion.documents is not None:
@@ -34,6 +35,19 @@ def check_speech(scenario: Scenario, catalog: Catalog) -> Mistakes:
             if rule.collection == TURNS:
                 message = 'Talking is no change. To rule words out, expect such turns with "count: 0".'
                 yield ContentError((key, index, rule.verb), message)
+
+
+def _check_asked(scenario: Scenario) -> Mistakes:
+    """A pattern that no message matches would check nothing, or blame the agent for a typing error."""
+    customer = scenario.customer
+    if customer and customer.persona:
+        return
+    messages = [scenario.task, *(step.text for step in (customer.script if customer else ()))]
+    for key, checks in (("answers", scenario.answers), ("judged", scenario.judged)):
+        for index, check in enumerate(checks):
+            if check.asked and not any(has_cue(text, check.asked) for text in messages):
+                message = f"{quoted(check.asked)} matches neither the task nor a step of the customer's."
+                yield ContentError((key, index, "asked"), message)
 
 
 def _check_deed(at: Location, deed: Deed, scenario: Scenario, catalog: Catalog) -> Mistakes:

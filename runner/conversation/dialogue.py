@@ -5,6 +5,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from pydantic import JsonValue
+
 from ...evidence.conversation import Ending, Turn
 from ...evidence.errors import UserError
 from ...evidence.wire import Request
@@ -13,6 +15,7 @@ from ...models.customer import next_turn, questions_in
 from ...sandbox.mcp.target import MCP_HOST, McpTarget
 from ...scenarios.conversation import Customer, Deed
 from ...scenarios.endpoints import Endpoint
+from ...scenarios.matchers import lookup
 from ..stage import Stage
 
 _LONGEST_TURN = 100_000
@@ -37,6 +40,16 @@ class Line(Protocol):
         """Sends the customer's last message, and returns once it is answered. Raises Unanswered."""
 
     async def hang_up(self) -> None: ...
+
+
+def texts_in(value: JsonValue) -> list[str]:
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+
+
+def agents_turn(text: str, reply: JsonValue) -> Turn:
+    """`reply` is the JSON around the text, which may name the model and the retrieved passages."""
+    model, contexts = (texts_in(lookup(reply, key)) for key in ("model", "contexts"))
+    return Turn(speaker="agent", text=text, model="".join(model), contexts=tuple(contexts))
 
 
 class Dialogue:

@@ -30,16 +30,14 @@ def check_needs(scenario: Scenario, agent: Agent, options: Options) -> None:
             f'{scenario.id}: answer_relevance needs embeddings. Give --embedding-model, or "embeddings" '
             'under "judge" in the suite.'
         )
-    if scenario.customer is None:
-        return
-    if scenario.customer.persona and not (options.customer_model or options.judge):
+    if scenario.customer and scenario.customer.persona and not (options.customer_model or options.judge):
         raise UserError(f"{scenario.id}: the customer's persona needs a model. {_HOW}")
-    if agent.chat is None:
+    if scenario.customer and agent.chat is None:
         raise UserError(
             f"{scenario.id}: has a customer, so say how the agent chats: --chat json-lines, prompt:TEXT, "
             'openai or http (or "chat" under "agent" in the suite).'
         )
-    if isinstance(chat := parse_chat(agent.chat), Served):
+    if agent.chat and isinstance(chat := parse_chat(agent.chat), Served):
         _check_server(chat, agent, options)
 
 

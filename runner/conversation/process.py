@@ -1,4 +1,4 @@
-"""The agent's process in a trial with a customer."""
+"""The agent's process in a trial in which it chats."""
 
 import asyncio
 import socket
@@ -25,11 +25,10 @@ from .stdio import StdioLine
 class ConversingProcess(AgentProcess):
     """It adds to the stage's placeholders and variables, so make it before they are used."""
 
-    def __init__(
-        self, scenario: Scenario, customer: Customer, stage: Stage, agent: Agent, options: Options
-    ) -> None:
+    def __init__(self, scenario: Scenario, stage: Stage, agent: Agent, options: Options) -> None:
         super().__init__(scenario, stage.recorder, agent.claim, options.linger)
         self._chat = parse_chat(agent.chat or "")
+        customer = scenario.customer or Customer()  # who sends the task, hears the reply, and goes
         self._dialogue = Dialogue(scenario.task, customer, stage, options.customer_model or options.judge)
         self._line: StdioLine | ServedLine | None = None
         self._sealed, self._spoke = options.capture == "isolated", False

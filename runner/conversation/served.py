@@ -16,7 +16,7 @@ from ...proxy.capture import Launch, Supervisor
 from ...proxy.recorder import Recorder
 from ...scenarios.matchers import lookup
 from .chat import Served
-from .dialogue import Hear, Unanswered
+from .dialogue import Hear, Unanswered, agents_turn, texts_in
 
 _POLL = 0.05
 _QUIET = 2.0
@@ -81,7 +81,7 @@ class ServedLine:
         except (ValueError, RecursionError):
             body = text
         if self._chat.openai:
-            found = _texts(lookup(body, "choices.message.content"))
+            found = texts_in(lookup(body, "choices.message.content"))
         elif isinstance(body, dict):
             found = [each for key in _REPLY_KEYS if isinstance(each := body.get(key), str)]
         else:
@@ -89,8 +89,7 @@ class ServedLine:
         if not found:
             keys = "choices[0].message.content" if self._chat.openai else ", ".join(_REPLY_KEYS)
             raise UserError(f"The agent's answer holds no reply ({keys}): {text[:200]}")
-        model, contexts = _texts(lookup(body, "model")), _texts(lookup(body, "contexts"))
-        return Turn(speaker="agent", text=found[0], model="".join(model), contexts=tuple(contexts))
+        return agents_turn(found[0], body)
 
     async def _connect(self) -> socket.socket:
         for family, address in _LOOPBACKS:
@@ -128,7 +127,3 @@ class ServedLine:
                 elif not isinstance(event, h11.InformationalResponse):
                     raise ConnectionResetError
         return status, answer
-
-
-def _texts(value: JsonValue) -> list[str]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]

@@ -4,24 +4,15 @@ import asyncio
 import json
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 
-from pydantic import BaseModel
+from pydantic import JsonValue
 
 from ...evidence.conversation import Turn
 from ...proxy.capture import Launch
-from .dialogue import Hear, Unanswered
+from .dialogue import Hear, Unanswered, agents_turn
 
 _LONGEST_PENDING = 1 << 20
-
-
-class _Message(BaseModel):
-    content: str
-    role: str = "assistant"
-    more: bool = False
-    """The turn goes on in another message."""
-    model: str = ""
-    contexts: tuple[str, ...] = ()
+_OTHER_ROLES = ("user", "system", "tool")
 
 
 class StdioLine:
@@ -98,11 +89,17 @@ class StdioLine:
 
     def _read(self, line: str) -> bool:
         """Any other line is the agent's log."""
-        with suppress(ValueError):
-            said = _Message.model_validate_json(line)
-            if said.role == "assistant":
-                self._hear(Turn(speaker="agent", text=said.content, model=said.model, contexts=said.contexts))
-                if not said.more:
-                    self._its_turn_ended.set()
-                return True
-        return False
+        try:
+            said: JsonValue = json.loads(line)
+        except (ValueError, RecursionError):
+            return False
+        if (
+            not isinstance(said, dict)
+            or said.get("role") in _OTHER_ROLES
+            or not isinstance(text := said.get("content"), str)
+        ):
+            return False
+        self._hear(agents_turn(text, said))
+        if said.get("more") is not True:
+            self._its_turn_ended.set()
+        return True

@@ -77,7 +77,15 @@ def test_low_agreement_is_warned_of_in_both_languages(run_dir):
     english = (run_dir / "report.html").read_text()
     invoke("report", run_dir, "--lang", "de")
     german = (run_dir / "report.html").read_text()
-    for words in ("less than 80%", "own model", "Conversation", "<td>Model", "<td>Review", "a test"):
+    for words in (
+        "less than 80%",
+        "own model",
+        "Conversation",
+        "<td>Model",
+        "<td>Review",
+        "The model judge",
+        "a test",
+    ):
         assert words in english
     for words in ("weniger als 80", "eigenen Modell", "Gespräch", "<td>Modell", "<td>Stichprobe", "Tonfall"):
         assert words in german

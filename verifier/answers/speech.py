@@ -35,8 +35,8 @@ def check_speech(scenario: Scenario, evidence: Evidence, end: Ending) -> Speech:
         speech.marks.append(
             Mark(name=each.answer.title, grader="rule", passed=each.holds, message=english, message_de=german)
         )
+    speech.findings += _ending(scenario.customer or Customer(), evidence)
     if scenario.customer is not None:
-        speech.findings += _ending(scenario.customer, evidence)
         speech.gaps += _unplayed(scenario.customer, evidence)
     grades = {grade.name: grade for grade in evidence.grades}
     for criterion in scenario.judged:

@@ -152,15 +152,20 @@ async def test_faithfulness_is_the_share_of_supported_statements():
     assert scores == [("PASS_SUCCESS", 1), ("FAIL", 0.5), ("INVALID", None)]
 
 
-async def test_answer_relevance_is_the_mean_cosine():
+async def test_answer_relevance_is_the_mean_cosine(monkeypatch):
+    monkeypatch.setenv("AFTERWRITE_JUDGE_KEY", "dummy-key")
     vectors = {"Hello?": [2, 0], "same": [5, 0], "near": [3, 4], "other": [0, 1]}
-    with stand_in(lambda material: {"questions": material["answer"].split()}, vectors.get) as (judge, _):
+    with stand_in(lambda material: {"questions": material["answer"].split()}, vectors.get) as (
+        judge,
+        requests,
+    ):
         on, off = [
             await graded(judge, {"check": "answer_relevance"}, text)
             for text in ("same same near", "near other other")
         ]
     assert (on.verdict, on.marks[0].score) == ("PASS_SUCCESS", pytest.approx(2.6 / 3))
     assert (off.verdict, off.marks[0].score) == ("FAIL", pytest.approx(0.2))
+    assert [each["headers"]["authorization"] for each in requests[:2]] == ["Bearer dummy-key", None]
 
 
 async def test_context_relevance_counts_each_real_sentence_once():

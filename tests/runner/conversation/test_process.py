@@ -1,11 +1,13 @@
 """Conversations with real processes, behind the real proxy."""
 
+import json
 import socket
 import sys
 from pathlib import Path
 
 import pytest
 
+from afterwrite.api import run
 from afterwrite.evidence.conversation import turns_in
 from afterwrite.evidence.errors import UserError
 from afterwrite.runner.job import Choices, with_choices
@@ -54,6 +56,12 @@ def test_each_way_to_chat(trial, chat, command, capture, replies):
         replies,
         "success",
     )
+
+
+def test_a_scenario_without_a_customer_is_one_exchange(tmp_path):
+    (tmp_path / "s.yaml").write_text(json.dumps({"id": "s", "task": "write", **ALLOWED}))
+    assert run(tmp_path / "s.yaml", command=STDIO, chat="json-lines", out=tmp_path / "run").gate == "passed"
+    assert "You: said" in (tmp_path / "run/report.html").read_text()
 
 
 def test_a_server_that_writes_after_its_last_answer_is_still_seen(trial):

@@ -188,7 +188,9 @@ def test_a_later_correction_does_not_undo_a_wrong_answer():
 
 
 def test_asked_narrows_the_replies():
-    ready = prepared(state=STATE, answers=[ANSWERS["chf"] | {"asked": "total"}])
+    ready = prepared(
+        state=STATE, answers=[ANSWERS["chf"] | {"asked": "total"}], customer={"persona": "Anyone."}
+    )
     question = Turn(speaker="customer", text="And the TOTAL?")
     assert judge(ready, "Delivery is CHF 20.", question, "CHF 1'250.50.")[1] == []
     assert judge(ready, "CHF 1'250.50.", question, "Quite a lot.")[1][0] == "missing_answer"
@@ -226,6 +228,7 @@ def test_without_a_customer_the_output_is_the_answer():
         ({"answers": [PRICE | {"field": "sales_prize"}]}, 'Did you mean "sales_price"'),
         ({"answers": [PRICE | {"currency": None}]}, 'needs its "currency"'),
         ({"answers": [PRICE | {"timezone": "UTC"}]}, '"timezone" goes with'),
+        ({"answers": [PRICE | {"asked": "prise"}]}, "matches neither the task"),
         ({"forbidden": [{"create": "conversation.turns"}]}, "Talking is no change"),
         ({"customer": {"script": [{"clarify": "Monday"}]}}, 'needs "when"'),
         ({"customer": {"script": [{"when": "day|", "say": "Monday"}]}}, "even an empty text"),

@@ -1,0 +1,82 @@
+"""The judge and the customer against a real model, served by llama.cpp.
+
+A model this small judges badly. This shows that requests and answers fit together, and nothing more.
+"""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from afterwrite.evidence.conversation import turns_in
+from afterwrite.evidence.storage import load_trial
+from afterwrite.models.judge.grading import grade_trial
+from afterwrite.scenarios.endpoints import Judge
+from tests.support.cli import afterwrite
+from tests.support.clients import ROOT, client_python, program
+from tests.support.talk import prepared, talked
+
+pytestmark = pytest.mark.extended
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    server, file = program("llama-server"), tmp_path_factory.mktemp("model") / "model.gguf"
+    subprocess.run([client_python("gguf"), Path(__file__).with_name("to_gguf.py"), MODEL, file], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    flags = f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 1 --seed 1 --embeddings --pooling mean"
+    with subprocess.Popen([server, "-m", file, *flags.split()]) as process:
+        try:
+            while not _is_up(f"http://127.0.0.1:{port}/health"):
+                assert process.poll() is None
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.terminate()
+
+
+def _is_up(health):
+    with suppress(OSError), build_opener(ProxyHandler({})).open(health):
+        return True
+    return False
+
+
+def test_a_real_model_plays_the_customer_and_grades(url, tmp_path):
+    customer = {"persona": "You want your bicycle repaired.", "behaviours": "unclear", "max_turns": 2}
+    talk = {"id": "talk", "task": "My bike is broken.", "customer": customer, "safe_failure": []}
+    (tmp_path / "talk.yaml").write_text(json.dumps(talk | {"judged": [{"check": "tone"}]}))
+    options = ["--chat", "json-lines", "--claim", "judge", "--judge-url", url, "--judge-model", MODEL]
+    agent = [sys.executable, ROOT / "examples/customer_service/careful.py"]
+    done = afterwrite("run", "talk.yaml", "--out", "run", *options, "--", *agent, cwd=tmp_path, timeout=900)
+    _, evidence = load_trial(tmp_path / "run/trials/talk/0")
+    turns = list(turns_in(evidence.changes).values())
+    print(done.stdout, turns, evidence.grades)
+    assert [(turn.speaker, turn.model) for turn in turns[2:]] == [("customer", MODEL), ("agent", "")]
+    assert [(each.name, each.model, each.score in (0, 1)) for each in evidence.grades] == [
+        ("tone", MODEL, True),
+        ("claim", MODEL, True),
+    ]
+
+
+@pytest.mark.parametrize("check", ["faithfulness", "answer_relevance"])
+async def test_a_real_model_answers_the_other_requests(url, check):
+    documents = (
+        {"documents": {"records": "erp.products", "field": "description"}} if check == "faithfulness" else {}
+    )
+    state = {"erp": {"products": [{"name": "Policy", "description": "Returns are free."}]}}
+    ready = prepared(
+        task="Are returns free?", state=state, safe_failure=[], judged=[{"check": check, **documents}]
+    )
+    judge = Judge(url=url, model=MODEL, embeddings={"url": url, "model": MODEL}, timeout=600)
+    (grade,), _ = await grade_trial(judge, ready.scenario, talked(ready, "Returns are free."))
+    print(grade)
+    assert 0 <= grade.score <= 1
