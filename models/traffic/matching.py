@@ -12,9 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from itertools import zip_longest
-
-from pydantic import JsonValue
 
 from ...evidence.base import Row
 from ...evidence.recording import Part
@@ -23,6 +22,7 @@ from .values import clipped
 SCRATCH = "{afterwrite-scratch}"
 
 _EXCERPT = 4000
+_REMEMBERED_PARTS = 1024
 _SLACK = 60.0
 """Seconds. A time may be given to the minute only."""
 _NEAR = timedelta(days=31)
@@ -38,27 +38,35 @@ VOLATILE = re.compile(
 )
 
 
-def request_parts(body: Row, history: str, scratch: str) -> tuple[Part, ...]:
-    """Settings first, so that each turn of a conversation starts like the one before."""
-    named = sorted((name, value) for name, value in body.items() if name != history and name not in _UNREAD)
-    messages = body.get(history)
-    listed = messages if isinstance(messages, list) else [messages]
-    named += ((f"{history}[{index}]", message) for index, message in enumerate(listed))
-    return tuple(_part(name, value, scratch) for name, value in named)
+class Splitter:
+    """Splits one trial's requests into parts. Each turn repeats the ones before, so parts are remembered."""
+
+    def __init__(self, scratch: str) -> None:
+        self._scratch = scratch
+        self._part = lru_cache(_REMEMBERED_PARTS)(self._new_part)
+
+    def parts(self, body: Row, history: str) -> tuple[Part, ...]:
+        """Settings first, so that each turn of a conversation starts like the one before."""
+        named = sorted((name, value) for name, value in body.items() if name not in (history, *_UNREAD))
+        messages = body.get(history)
+        listed = messages if isinstance(messages, list) else [messages]
+        named += ((f"{history}[{index}]", message) for index, message in enumerate(listed))
+        return tuple(
+            self._part(name, json.dumps(value, sort_keys=True, ensure_ascii=False)) for name, value in named
+        )
+
+    def _new_part(self, name: str, text: str) -> Part:
+        text = text.replace(self._scratch, SCRATCH)
+        return Part(
+            name=clipped(name, 100),
+            digest=digest(VOLATILE.sub("\0", text)),
+            values=tuple(VOLATILE.findall(text)),
+            excerpt=clipped(text, _EXCERPT),
+        )
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
-def _part(name: str, value: JsonValue, scratch: str) -> Part:
-    text = json.dumps(value, sort_keys=True, ensure_ascii=False).replace(scratch, SCRATCH)
-    return Part(
-        name=clipped(name, 100),
-        digest=digest(VOLATILE.sub("\0", text)),
-        values=tuple(VOLATILE.findall(text)),
-        excerpt=clipped(text, _EXCERPT),
-    )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ...evidence.wire import Request
 from .answer import Answer
 from .apis import APIS, Api
 from .exchange import ModelExchange
-from .matching import request_parts
+from .matching import Splitter
 from .replay import Diverged, Player, Replay, Tape
 from .values import loads, row
 
@@ -29,7 +29,7 @@ class ModelTraffic:
         self.credentials: set[str] = set()
         self.stand_in_keys = dict.fromkeys(_KEY_VARIABLES, "replayed") if self.offline else {}
         """The SDKs do not start without a key, although a strict replay needs none."""
-        self._elapsed, self._scratch = elapsed, scratch
+        self._elapsed, self._splitter = elapsed, Splitter(scratch)
         self._tape = Tape(clocks, scratch)
         self._player = Player(replay.recording, clocks, scratch) if replay else None
 
@@ -51,7 +51,7 @@ class ModelTraffic:
             body["model"] = deployment[1]
         if "model" not in body and not isinstance(body.get(api.history), list):
             return None
-        parts = request_parts({**body, "(API)": api.name}, api.history, self._scratch)
+        parts = self._splitter.parts({**body, "(API)": api.name}, api.history)
         return ModelExchange(
             api,
             request,

@@ -1,17 +1,18 @@
 """Record, pin and replay, as a user does it."""
 
-import json
 import os
 import sys
 
 import pytest
 
+from afterwrite import api
+from afterwrite.cli.pin import pin
 from afterwrite.evidence.errors import UserError
 from afterwrite.models.traffic import Replay
 from afterwrite.proxy.capture import faketime_library
 from afterwrite.runner.job import Choices, build_job
 from afterwrite.runner.loading import load_scenarios
-from tests.support.cli import afterwrite, verdicts, write_scenario
+from tests.support.cli import afterwrite, write_scenario
 from tests.support.clients import require
 from tests.support.library import AGENTS, CACHED_BYTECODE, words_the_case
 from tests.support.model_server import KEY, model_server
@@ -22,41 +23,40 @@ CARELESS = [*CAREFUL, "restarts-the-workflow"]
 
 
 def test_a_pinned_failure_replays_without_a_model_and_a_repair_runs_live(tmp_path):
-    def run(out, path, agent, env, *more):
-        words = ["--out", out, "--claim", "exit-code", "--local-port", server.port, *more, "--", *agent]
-        done = afterwrite(
-            "run",
-            path,
-            *words,
-            cwd=tmp_path,
-            env=os.environ | CACHED_BYTECODE | env | {"BACK_OFFICE_TIMEOUT": "600"},
-        )
-        return done, json.loads((tmp_path / out / "results.json").read_text())
+    def run(out, path, agent, env, **more):
+        env = env | CACHED_BYTECODE | {"BACK_OFFICE_TIMEOUT": "600"}
+        given = {"command": agent, "claim": "exit-code", "env": env, "local_ports": [server.port]}
+        result = api.run(path, out=tmp_path / out, **given, **more)
+        return result, result.scenarios[0].trials[0]
 
+    pins = tmp_path / "pins"
     with model_server(words_the_case) as server:
-        done, first = run("first", INCIDENT, CARELESS, server.env)
-        assert (verdicts(first), first["replayed"]) == (["FAIL"], False)
-        for shown in (done.stdout, (tmp_path / "first/report.html").read_text()):
-            assert all(each in shown for each in ("model.complete", "create_ticket {", "11 + 7"))
-        afterwrite("pin", f"first/trials/{INCIDENT}/0", "-o", "pins/restart.yaml", cwd=tmp_path)
-        assert "--replay" in (tmp_path / "pins/restart.yaml").read_text()
-        _, repaired = run("repaired", "pins", CAREFUL, server.env)
-        assert (repaired["gate"], repaired["replayed"]) == ("passed", False)
+        first, failed = run("first", INCIDENT, CARELESS, server.env)
+        assert (failed.verdict, first.replayed) == ("FAIL", False)
+        pin(tmp_path / "first" / failed.evidence, pins / "restart.yaml")
+        assert "--replay" in (pins / "restart.yaml").read_text()
+        repaired, passed = run("repaired", pins, CAREFUL, server.env)
+        assert (repaired.gate, repaired.replayed) == ("passed", False)
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY in path.read_text()]
 
-    done, again = run(
-        "again", "pins", CARELESS, server.urls, "--replay", "pinned", "--junit", "again/junit.xml"
+    options = ["--out", "again", "--claim", "exit-code", "--junit", "again/junit.xml", "--replay", "pinned"]
+    env = os.environ | server.urls | CACHED_BYTECODE | {"BACK_OFFICE_TIMEOUT": "600"}
+    done = afterwrite(
+        "run", "pins", *options, "--local-port", server.port, "--", *CARELESS, cwd=tmp_path, env=env
     )
-    (before,), (after,) = (results["scenarios"][0]["trials"] for results in (first, again))
-    assert [each["message"] for each in after["findings"]] == [each["message"] for each in before["findings"]]
-    assert (after["replayed_calls"], again["plan"]["replay"], again["unjudged_hosts"]) == (3, "pinned", [])
+    again = api.verify(tmp_path / "again")
+    (replayed,) = again.scenarios[0].trials
+    assert [each.message for each in replayed.findings] == [each.message for each in failed.findings]
+    assert (replayed.replayed_calls, again.plan.replay, again.unjudged_hosts) == (3, "pinned", ())
     reports = [(tmp_path / "again" / name).read_text() for name in ("report.html", "summary.md", "junit.xml")]
     assert all("were replayed" in each for each in (done.stdout, *reports))
+    for timeline in (done.stdout, reports[0]):
+        assert all(each in timeline for each in ("model.complete", "create_ticket {", "11 + 7"))
 
-    (tmp_path / "gate.yaml").write_text("scenarios: [pins]\ntrials: 1\n")
-    done, gate = run("gate", "gate.yaml", CAREFUL, server.urls, "--replay", "repaired/trials/restart/0")
-    assert (verdicts(gate), gate["gate"], done.returncode) == (["PASS_SUCCESS"], "inconclusive", 3)
-    assert [each["check"] for each in gate["blockers"]] == ["replayed"]
+    (suite := tmp_path / "gate.yaml").write_text("scenarios: [pins]\ntrials: 1\n")
+    gate, trial = run("gate", suite, CAREFUL, server.urls, replay=tmp_path / "repaired" / passed.evidence)
+    assert (trial.verdict, gate.gate) == ("PASS_SUCCESS", "inconclusive")
+    assert [each.check for each in gate.blockers] == ["replayed"]
 
 
 @pytest.mark.extended

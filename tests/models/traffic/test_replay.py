@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from afterwrite.evidence.wire import Request, Response
 from afterwrite.models.traffic import ModelTraffic, Replay, replay
+from afterwrite.proxy.clock import Clock
 from afterwrite.scenarios.faults import InvalidOutput
 from tests.support.model_server import Says
 from tests.support.model_stories import CHAT, START, ModelStory
-from tests.support.stories import fault
+from tests.support.stories import GMAIL, fault
 
 A, B, C = (f"{digit * 8}-1111-4111-8111-111111111111" for digit in "abc")
 LATER = {"start": START + timedelta(days=3, hours=2), "scratch": "/scratch/two"}
@@ -109,7 +110,7 @@ async def test_a_recording_grows_with_the_conversation_not_its_square_and_has_a_
     monkeypatch.setattr(replay, "MAX_RECORDING_CHARACTERS", 100_000)
     story = ModelStory()
     for turn in range(1, 40):
-        await story.ask(Says("word " * 500), *["text " * 5000] * turn)
+        await story.ask(Says("word " * 500), *["text " * 1000] * turn)
     recording = story.models.recording()
     assert {len(turn.parts) for turn in recording.turns[1:]} == {1}
     assert (recording.complete, 10 < len(recording.turns) < 20) == (False, True)
@@ -142,3 +143,19 @@ def test_no_shape_of_request_or_answer_is_a_crash(asked, answered, path):
         assert exchange.use.model_dump_json() and exchange.action.model_dump_json()
         assert (models.recording() is None) == (exchange.outage is not None)
         assert models.recording() is None or models.recording().model_dump(mode="json")
+
+
+async def test_what_the_mocks_answer_on_another_day_still_matches():
+    async def converse(day, replay=None):
+        story = ModelStory(replay=replay, start=day, now=day)
+        story.recorder.clock = Clock(day)
+        story.sandbox = story.prepared.blueprint.open(story.recorder.clock.now)
+        draft = await story.draft()
+        shown = await story.call("GET", f"{GMAIL}/drafts/{json.loads(draft.body)['id']}")
+        results = [draft, shown, await story.create(), await story.search("project in (SUP, OPS)", "*all")]
+        await story.ask(Says("Done."), *(each.body.decode() for each in results))
+        return story
+
+    first = await converse(START)
+    again = await converse(LATER["start"], Replay(first.models.recording()))
+    assert (again.recorder.problems, again.last.model.replayed) == ([], True)
