@@ -1,6 +1,6 @@
 """The building blocks of every record."""
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
 
 Row = dict[str, JsonValue]
 """A business record, or an operation's arguments, as plain JSON."""
@@ -11,3 +11,16 @@ Location = tuple[str | int, ...]
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Written(Frozen):
+    """A part of a file that a person writes."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_absent(cls, data: JsonValue) -> JsonValue:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}

@@ -9,9 +9,9 @@ from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
 import regex
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from .base import Frozen, Row
+from .base import Row, Written
 from .errors import suggestion
 
 FieldType = Literal["text", "integer", "number", "boolean", "time", "date", "email", "uuid", "object", "any"]
@@ -46,6 +46,8 @@ def _url(text: str) -> str:
     plain = re.fullmatch(r"[\w.-]+(:[0-9]{1,5})?", parts.netloc) and not re.search(r"[{}?#\s]", text)
     if parts.scheme not in ("http", "https") or not plain:
         raise ValueError("is not a base URL. Write it like https://api.shop.example/v1")
+    if re.fullmatch(r"(.+\.)?localhost\.?|127(\.[0-9]+)+|0\.0\.0\.0", parts.hostname or ""):
+        raise ValueError("is this machine, where calls are not captured. Use a name such as api.shop.example")
     return text.rstrip("/")
 
 
@@ -84,18 +86,7 @@ Route = Annotated[
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
 
 
-class _Part(Frozen):
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_means_absent(cls, data: JsonValue) -> JsonValue:
-        if not isinstance(data, dict):
-            return data
-        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
-
-
-class MockField(_Part):
+class MockField(Written):
     type: FieldType = "text"
     many: bool = False
     """A list of such values."""
@@ -126,7 +117,7 @@ FieldOrWords = Annotated[
 ]
 
 
-class MockCollection(_Part):
+class MockCollection(Written):
     fields: dict[str, FieldOrWords] = {}
     path: Annotated[str, AfterValidator(_matching(PATH, 'a path. Write it like "/orders"'))] | None = None
     """Its name unless given. A placeholder, as in /orders/{order_id}/lines, is a field of its records."""
@@ -140,7 +131,7 @@ class MockCollection(_Part):
     """The standard operations that it has."""
 
 
-class MockOperation(_Part):
+class MockOperation(Written):
     route: Route | None = None
     """A method and a path below the base URL."""
     does: Kind | None = None
@@ -174,7 +165,7 @@ class MockOperation(_Part):
     """The answer's shape, such as {data: $records, total: $total}. The bare result unless given."""
 
 
-class Mock(_Part):
+class Mock(Written):
     url: Annotated[
         tuple[Annotated[str, AfterValidator(_url)], ...],
         BeforeValidator(_listed, json_schema_input_type=str | list[str]),

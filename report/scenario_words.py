@@ -159,7 +159,7 @@ def _allowance(rule: Rule, t: Language) -> str:
 
 
 def _proof(scenario: Scenario, t: Language) -> Iterator[str]:
-    if scenario.state or not scenario.proof:
+    if scenario.state or scenario.mocks or not scenario.proof:
         yield t(
             "The mock systems' journal of every write, never the agent's own report.",
             "Das Änderungsprotokoll der Testsysteme, nie die Aussage des Agenten.",
@@ -169,5 +169,7 @@ def _proof(scenario: Scenario, t: Language) -> Iterator[str]:
             f"Read from the live system before and after every write: {probed}.",
             f"Vor und nach jedem Schreibzugriff aus dem angebundenen System gelesen: {probed}.",
         )
+    if scenario.checks:
+        yield f"{t('Own checks', 'Eigene Prüfungen')}: {', '.join(scenario.checks)}"
     if scenario.waive:
         yield f"{t('Checks waived', 'Ausgesetzte Prüfungen')}: {', '.join(scenario.waive)}"

@@ -16,6 +16,8 @@ RESERVED = EFFECT_CHECKS | {
     *get_args(Waivable),
     *get_args(ProblemKind),
     *("false_success", "false_failure", "goal_missed", "no_exit", "no_calls", "fault_not_fired"),
+    *("wrong_answer", "ambiguous_answer", "missing_answer", "no_reply", "turn_limit", "step_not_played"),
+    *("failed_grade", "no_grade"),
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..evidence.catalog import Catalog, FieldInfo, SystemInfo
-from .model import Scenario
+from .model import OwnSystems, Scenario
 from .suite import Suite
 
 Schema = dict[str, Any]
@@ -16,8 +16,13 @@ def scenario_schema(catalog: Catalog) -> Schema:
     schema = _base(Scenario)
     parts: Schema = schema["$defs"]
     state: Schema = schema["properties"]["state"]
-    state.update(properties={each.name: _state(each) for each in catalog.systems}, additionalProperties=False)
-    parts["Collection"] = {"enum": list(catalog.collections)}
+    systems = [each.name for each in catalog.systems]
+    state["properties"] = {each.name: _state(each) for each in catalog.systems}
+    # What a scenario's own systems are called, only that scenario knows.
+    own = {"type": "string", "pattern": rf"^(?!({'|'.join(systems)})\.)[\w-]+\.\w+$"}
+    schema["if"] = {"anyOf": [{"required": [key]} for key in OwnSystems.model_fields]}
+    schema["else"] = {"properties": {"state": {"propertyNames": {"enum": systems}}}}
+    parts["Collection"] = {"anyOf": [{"enum": list(catalog.collections)}, own]}
     for name, collection in catalog.collections.items():
         parts[f"where.{name}"] = {"properties": _described(collection.fields)}
     for model, keys in (("Rule", ("create", "update", "delete")), ("Expectation", ("records",))):
@@ -30,7 +35,11 @@ def scenario_schema(catalog: Catalog) -> Schema:
             }
             for name in catalog.collections
         ]
-    parts["Fault"]["properties"]["call"]["anyOf"] = [{"enum": list(catalog.operations)}, {"pattern": "[*?[]"}]
+    parts["Fault"]["properties"]["call"]["anyOf"] = [
+        {"enum": list(catalog.operations)},
+        {"pattern": "[*?[]"},
+        own,
+    ]
     return schema
 
 

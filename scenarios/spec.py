@@ -5,16 +5,13 @@ from typing import Annotated
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    JsonValue,
     WithJsonSchema,
-    model_validator,
 )
 
-from ..evidence.base import Location
+from ..evidence.base import Location, Written
 
 _SECONDS = {
     "ms": 0.001,
@@ -29,22 +26,8 @@ _SECONDS = {
 }
 
 
-class Spec(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        defer_build=True,
-        populate_by_name=True,
-        coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_means_absent(cls, data: JsonValue) -> JsonValue:
-        if not isinstance(data, dict):
-            return data
-        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+class Spec(Written):
+    model_config = ConfigDict(populate_by_name=True, coerce_numbers_to_str=True)
 
 
 class Mistake(ValueError):

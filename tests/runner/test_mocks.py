@@ -4,12 +4,16 @@ import shutil
 import sys
 from pathlib import Path
 
+import jsonschema
 from typer.testing import CliRunner
 
 from afterwrite.api import Verdict, run, verify
 from afterwrite.cli.main import app
 from afterwrite.runner.examples import EXAMPLES
 from afterwrite.runner.loading import load_scenarios
+from afterwrite.sandbox.builtin import BUILTIN
+from afterwrite.scenarios.document import read_document
+from afterwrite.scenarios.schema import scenario_schema
 
 HOME = EXAMPLES / "own_api"
 
@@ -22,6 +26,11 @@ def test_the_example_takes_under_30_lines_and_is_the_one_in_the_guide():
     text = (HOME / "order.yaml").read_text()
     assert len(text.splitlines()) < 30
     assert text in (Path(__file__).parents[2] / "docs/own-apis.md").read_text()
+
+
+def test_an_editor_accepts_the_example():
+    validator = jsonschema.Draft202012Validator(scenario_schema(BUILTIN.catalog))
+    assert not list(validator.iter_errors(read_document(HOME / "order.yaml").data))
 
 
 def test_the_careful_agent_passes_and_the_careless_one_orders_twice(trial):

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from afterwrite.evidence.errors import UserError
+from afterwrite.runner.digests import scenario_digest
 from afterwrite.runner.examples import EXAMPLES
-from afterwrite.runner.job import scenario_digest
 from afterwrite.runner.mocks import assumptions, overview
 from tests.support.described import Shop, from_openapi, load
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from afterwrite.evidence.errors import UserError
-from afterwrite.runner.job import scenario_digest
+from afterwrite.runner.digests import scenario_digest
 from afterwrite.runner.loading import load_document
 from afterwrite.sandbox.mcp import MCP_URL, McpTarget
 from afterwrite.scenarios.document import parse_document
@@ -218,6 +218,7 @@ def collection(**keys):
     ("mock", "parts", "expected"),
     [
         (MOCK | {"url": "shop.example"}, {}, "is not a base URL"),
+        (MOCK | {"url": "http://localhost:8080"}, {}, "calls are not captured"),
         ({"collections": MOCK["collections"]}, {}, 'needs a "url"'),
         (collection(fields={"a": "intger"}), {}, 'Did you mean "integer"?'),
         (collection(fields={"a": {"type": "integer", "default": "x"}}), {}, "a.default: 'x' does not fit"),
