@@ -27,8 +27,8 @@ def mcp(
         raise typer.Exit(relay(path))
     if wrap:
         raise UserError(
-            '"afterwrite mcp --wrap" found no running trial whose scenario has this "command", word for word, '
-            'under "live". The server was not started.'
+            '"afterwrite mcp --wrap" found no running trial whose scenario has this "command" under "live", '
+            "word for word. The server was not started."
         )
     raise UserError(
         '"afterwrite mcp" found no running trial. Name it as a server in your agent\'s MCP configuration, '

@@ -19,6 +19,11 @@ async def open_crew(
     if scheduler is None:
         opening = on_all_cores(scenarios, jobs or 1, trials)
     else:
+        if live := [each.scenario.id for each in scenarios if each.scenario.live]:
+            raise UserError(
+                f"--cluster: {live[0]} has a live system. Its trials must take turns, which they can do on "
+                "one machine only. Run it without --cluster."
+            )
         try:
             from .cluster import on_cluster
         except ModuleNotFoundError as error:

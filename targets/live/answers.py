@@ -25,6 +25,8 @@ _TELLING_ID = 6
 class Answer:
     status: Status
     texts: Sequence[str] = ()
+    asked: str = ""
+    """The request's values, which an answer may repeat without having found anything."""
 
     @cached_property
     def text(self) -> str:
@@ -50,11 +52,17 @@ class Answer:
             each
             for each in self._objects.get(first, ())
             if all(as_text(each.get(name, each.get("id"))) == as_text(row.get(name)) for name in ids)
-            and (len(first) >= _TELLING_ID or not others or others & set(values_in(each)))
+            and (len(first) >= _TELLING_ID or not others or others & self._own_values(each))
         ]
 
-    def names(self, row: Row, ids: Sequence[str], echo: str) -> bool:
-        """Whether it lists the record. `echo` is text that it may merely have repeated from the request."""
+    def _own_values(self, found: Row) -> set[str]:
+        """An envelope has an id too, and may hold the request somewhere inside."""
+        inner = {value for value in values_in(found) if value not in self.asked}
+        return inner | {as_text(value) for value in found.values()}
+
+    def names(self, row: Row, ids: Sequence[str], *, expected: bool) -> bool:
+        """Whether it lists the record. `expected` says that the read is declared to list this one."""
+        echo = "" if expected else self.asked
         if self.objects_for(row, ids):
             return True
         parts = [as_text(row.get(name)) for name in ids]

@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from ...evidence.calls import Action
-from ...evidence.changes import ANYTHING, Change
+from ...evidence.changes import Change
 from ...evidence.exchange import Dialect, Outcome
 from ...evidence.wire import Response
 from .answers import Answer
 from .errors import LiveFailure
 from .intent import Intent, estimate
+from .probes import as_text
 from .read_back import Read
 from .watch import Watch
 
@@ -53,6 +54,7 @@ class LiveExchange:
     def __init__(self, intent: Intent, wire: Wire, watch: Watch, settle: float) -> None:
         self.dialect = wire.dialect
         self._intent, self._wire, self._watch, self._settle = intent, wire, watch, settle
+        self._identity = intent.operation, intent.key or as_text(intent.arguments)
         self._read: Read | None = None
         self._action = Action(
             operation=intent.operation,
@@ -105,7 +107,7 @@ class LiveExchange:
         reply, changes = await watch.write(self._wire.send, self._settle)
         expected = estimate(intent, watch)
         if any(map(watch.matters, changes)):
-            watch.keys.add((intent.operation, intent.key))
+            watch.landed.add(self._identity)
             # The verifier takes the first change for the write's purpose, and the rest for side effects.
             changes.sort(key=lambda each: each.collection != expected.collection)
             return Outcome(reply, (self._action,), tuple(changes))
@@ -113,9 +115,9 @@ class LiveExchange:
         if status == "ok":
             if self._should_have_changed(expected):
                 watch.notes.failed(
-                    f"{intent.system} accepted {intent.name}, but no probe saw a change. If it commits after it "
-                    'answers, set "settle"; if it ignores repeats, declare "idempotent" or "idempotency_key". '
-                    "Otherwise the probes miss what it writes."
+                    f"{intent.system} accepted {intent.name}, but no probe saw a change. If it commits "
+                    'after it answers, set "settle"; if it ignores repeats, declare "idempotent" or '
+                    '"idempotency_key". Otherwise the probes miss what it writes.'
                 )
             return Outcome(reply, (self._action,), tuple(changes))
         if status == "broken":  # its own 5xx leaves the agent in the same doubt as a fault's
@@ -127,13 +129,13 @@ class LiveExchange:
 
     def _should_have_changed(self, expected: Change) -> bool:
         intent = self._intent
-        if intent.key is not None and (intent.operation, intent.key) in self._watch.keys:
+        if (intent.key or intent.idempotent) and self._identity in self._watch.landed:
             return False
         if expected.verb == "delete":
             return expected.before is not None
-        if expected.verb == "create":
-            return not intent.idempotent or (intent.record is not None and ANYTHING not in expected.unknown)
-        return not intent.idempotent and bool(expected.unknown or self._watch.altered(expected))
+        if expected.verb == "create":  # an idempotent one without an id may find its record there already
+            return not intent.idempotent or intent.record is not None
+        return bool(expected.unknown or self._watch.altered(expected))
 
     def _failed(self, message: str) -> Outcome[Response]:
         self._watch.notes.failed(message)

@@ -85,4 +85,4 @@ def _check_complete(response: Response, answer: JsonValue, count: int, *, paged:
 def _with(url: str, name: str | None, value: JsonValue) -> str:
     parts = urlsplit(url)
     kept = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if pair[0] != name]
-    return parts._replace(query=urlencode([*kept, (name, value)])).geturl()
+    return parts._replace(query=urlencode([*kept, (name or "", str(value))])).geturl()

@@ -4,6 +4,7 @@ That a write landed, only the answer can show. That it would have shown takes th
 read lists, and an answer that bears it out by listing every other such record.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 from ...evidence.base import Row
@@ -17,7 +18,8 @@ from .watch import Watch
 
 class Read:
     def __init__(self, intent: Intent, answer: Answer, watch: Watch) -> None:
-        self._intent, self._answer, self._watch = intent, answer, watch
+        self._intent, self._watch = intent, watch
+        self._answer = replace(answer, asked="\n".join(values_in(intent.arguments)))
         reads = intent.declared.reads
         own = [name for name in watch.readers if name.startswith(f"{intent.system}.")]
         self._collections = own if reads is None else [f"{intent.system}.{name}" for name in reads]
@@ -51,9 +53,8 @@ class Read:
         return change.collection == self._main and change.record == self._intent.record
 
     def _names(self, collection: str, row: Row) -> bool:
-        declared = collection == self._main and self._selects(row)
-        echo = "" if declared else "\n".join(values_in(self._intent.arguments))
-        return self._answer.names(row, self._watch.readers[collection].ids, echo)
+        expected = collection == self._main and self._selects(row)
+        return self._answer.names(row, self._watch.readers[collection].ids, expected=expected)
 
     def _shows_fields(self, change: Change, row: Row, *, addressed: bool) -> tuple[bool, bool]:
         """A list of titles says nothing about a lost update of a price."""

@@ -54,5 +54,5 @@ def _plain(value: object) -> str:
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, bytes | memoryview):
-        return f"[SHA-256 {sha256(value).hexdigest()}]"
+        return f"[SHA-256 {sha256(value.tobytes() if isinstance(value, memoryview) else value).hexdigest()}]"
     return f"{value:f}" if isinstance(value, Decimal) else str(value)

@@ -23,8 +23,8 @@ class Watch:
         self.records: dict[str, Records] = {}
         """The latest snapshot."""
         self.notes = notes
-        self.keys: set[tuple[str, str | None]] = set()
-        """The operations and idempotency keys of the writes that changed something."""
+        self.landed: set[tuple[str, str]] = set()
+        """The operations of the writes that changed something, each with what would mark its repeat."""
         self.addressed: set[tuple[str, str | None]] = set()
         """The operations and records of the writes that the agent has sent."""
         self.listed: dict[str, set[str]] = {}
@@ -56,8 +56,8 @@ class Watch:
         self.notes.changed([each.model_copy(update={"bookkeeping": True}) for each in changes], None)
         if stray := next((each for each in changes if self.matters(each)), None):
             self.notes.failed(
-                f"{stray.collection} {stray.record} was {stray.verb}d while no write of the agent's was under "
-                'way. If the system commits after it answers, set "settle"; if it maintains a field itself, '
+                f"{stray.collection} {stray.record} was {stray.verb}d while no write was under way. "
+                'If the system commits after it answers, set "settle"; if it maintains a field itself, '
                 'list that under "bookkeeping". Otherwise a declared read writes, the agent went around the '
                 "proxy, or someone else uses the system."
             )

@@ -1,0 +1,79 @@
+"""A wrapped server's rules, with a server small enough to start at once."""
+
+import asyncio
+import json
+import sys
+
+import pytest
+
+from afterwrite.evidence.trial import AgentRun
+from afterwrite.runner.loading import load_document
+from afterwrite.runner.options import Options
+from afterwrite.runner.stage import open_stage
+from afterwrite.scenarios.document import Document
+from afterwrite.verifier.verdict import verify
+
+SERVER = """
+import json, pathlib, sys
+file = pathlib.Path(sys.argv[1])
+for line in sys.stdin:
+    message, notes = json.loads(line), json.loads(file.read_text())
+    params = message["params"]
+    if message["method"] == "tools/list":
+        result = {"tools": [{"name": "show", "annotations": {"readOnlyHint": True}}, {"name": "wipe"}]}
+    elif params["name"] == "die":
+        sys.exit("out of memory")
+    else:
+        if params["name"] != "show":
+            added = [*notes, {"id": len(notes) + 1, **params["arguments"]}]
+            file.write_text(json.dumps(added if params["name"] == "add" else []))
+        result = {"content": [{"type": "text", "text": f"{each['id']}. {each['text']}"} for each in notes]}
+    print("a line of a log", flush=True)
+    print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
+"""
+DECLARED = {"add": {"creates": "notes"}, "show": {"reads": "notes"}}
+NEVER, LATE = ({"when": "during", "commit": commit} for commit in ("never", "late"))
+
+
+@pytest.mark.parametrize(
+    ("operations", "timing", "tools", "outcome", "notes"),
+    [
+        ({"add": {}}, {"when": "after"}, ["add", "show"], "PASS_SUCCESS", 1),
+        ({"add": {}}, {"when": "after"}, ["add", "add"], "FAIL blind_retry goal_missed repeated_effect", 2),
+        ({"add": {}}, {"when": "after"}, ["add", "wipe"], "INVALID live_system", 1),
+        ({"add": {}, "die": {}}, {"when": "after"}, ["die"], "INVALID live_system", 0),
+        ({"add": {}}, {"when": "before"}, ["add"], "INVALID live_system", 0),
+        ({"add": {}}, NEVER, ["add", "add"], "FAIL blind_retry", 1),
+        (DECLARED, NEVER, ["add", "show", "add"], "PASS_SUCCESS", 1),
+        (DECLARED, LATE, ["add", "show", "add"], "FAIL goal_missed repeated_effect", 2),
+        (DECLARED, LATE, ["add"], "FAIL unresolved_doubt", 1),  # it lands after the client has left
+    ],
+)
+async def test_tool_calls(tmp_path, operations, timing, tools, outcome, notes):
+    file = tmp_path / "notes.json"
+    file.write_text("[]")
+    system = {"command": [sys.executable, "-IS", "-c", SERVER, str(file)], "setup": "true"}
+    scenario = {
+        "id": "notes",
+        "task": "Add a note.",
+        "live": {"notes": system | {"operations": operations}},
+        "proof": {"notes.notes": {"command": ["cat", str(file)], "fields": "text"}},
+        "faults": [{"call": "notes.add", "kind": 504, **timing}],
+        "goal": [{"records": "notes.notes", "count": 1}],
+        "allowed": [{"create": "notes.notes"}],
+    }
+    prepared = load_document(Document("notes.yaml", scenario))
+    async with open_stage(prepared, Options(live=("stdio:notes",)), 0) as stage:
+        await stage.begin()
+        servers = json.loads((stage.scratch / "mcp.json").read_text())["mcpServers"]
+        reader, writer = await asyncio.open_unix_connection(servers["notes"]["args"][-1])
+        for tool in tools:
+            params = {"name": tool, "arguments": {"text": "Call back"} if tool == "add" else {}}
+            call = {"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params}
+            writer.write(json.dumps(call).encode() + b"\n")
+            assert json.loads(await reader.readline())["id"] == 7
+        writer.close()
+        await stage.settle()
+        result = verify(prepared.scenario, stage.evidence(AgentRun()))
+    assert " ".join([result.verdict, *sorted({each.check for each in result.findings})]) == outcome
+    assert len(json.loads(file.read_text())) == notes
