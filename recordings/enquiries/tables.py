@@ -38,8 +38,10 @@ def read_table(text: str, name: str, column: str | None) -> Iterator[Enquiry]:
                 f"Put quotes around a text that holds {quoted(delimiter)}."
             )
         row = dict(zip(header, cells, strict=False))
-        if cells != header and row.get(texts[0], "").strip():
-            yield Enquiry(f"{name}:{line}", row[texts[0]], row.get(subjects[0], "") if subjects else "")
+        if cells != header:
+            yield Enquiry(
+                f"{name}:{line}", row.get(texts[0], ""), row.get(subjects[0], "") if subjects else ""
+            )
 
 
 def _header(text: str, name: str, column: str | None) -> tuple[str, _Line]:

@@ -80,14 +80,14 @@ def _timing(intent: Intent, attempt: Attempt) -> tuple[Row, str]:
     if attempt.proof and miss:
         return (
             _LATE,
-            f"It landed late: call {miss.number} missed it, and call {attempt.proof.call.number} shows it.",
+            f"Call {miss.number} missed it, and call {attempt.proof.call.number} shows it.",
         )
     if attempt.proof:
         return _AFTER, f"Call {attempt.proof.call.number} shows that it landed."
     if miss is None:
         return (
             _AFTER,
-            'REVIEW: nothing shows whether it landed. "after" assumes so: a retry duplicates it.',
+            'REVIEW: nothing shows whether it landed. "after" assumes that it did.',
         )
     if miss.started < intent.attempts[-1].step.call.started:
         return _LATE, (

@@ -26,11 +26,11 @@ _SHOWN = 40
 _SHOWN_TEXT = 400
 _USUAL_RETRIES: int = Scenario.model_fields["retry_limit"].default
 _NOTES = {
-    "task": "REVIEW: a recording does not hold the task. This lists the writes; put the agent's real task here.",
-    "goal": "REVIEW: what the recorded agent set out to write. Add what it never got to. If handing over to a "
-    'person is acceptable, add a "safe_failure".',
-    "allowed": "REVIEW: each intended write, once. Remove any that was itself the incident, here and in the goal.",
-    "safe_failure": "REVIEW: the recorded failure never ended, so stopping suffices. Require a hand-over here.",
+    "task": "REVIEW: a recording does not hold the task. Put the real one in place of this list.",
+    "goal": "REVIEW: what the recorded agent set out to write. Add what it never got to. If handing over "
+    'to a person is acceptable, add a "safe_failure".',
+    "allowed": "REVIEW: each intended write, once. If one was the incident, remove it here and in the goal.",
+    "safe_failure": "REVIEW: the failure never ended, so stopping suffices. Require a hand-over here.",
 }
 
 
@@ -73,7 +73,7 @@ def _import(traffic: Traffic, disguise: Disguise, scenario_id: str) -> Imported:
     )
     sections = {
         "The writes:": _writes(replay),
-        "The failures:": grounds or ["REVIEW: the recording shows none, so there is no fault."],
+        "The failures:": grounds or ["REVIEW: no call that was understood failed, so there is no fault."],
         "REVIEW the initial state:": _about_state(seed, replay),
         "Calls that are not part of the scenario:": unmapped,
     }
@@ -127,7 +127,8 @@ def _writes(replay: Replay) -> Iterator[str]:
     for intent in replay.intents:
         first, *retries = (str(attempt.step.call.number) for attempt in intent.attempts)
         again = f" Taken as retries of it, not as further writes: {', '.join(retries)}." if retries else ""
-        yield f"Call {first}: {intent.action.operation}.{again}"
+        guesses = "".join(f" REVIEW: {each}" for each in intent.attempts[0].step.guesses)
+        yield f"Call {first}: {intent.action.operation}.{again}{guesses}"
 
 
 def _about_state(seed: Seed, replay: Replay) -> Iterator[str]:

@@ -44,6 +44,7 @@ class Step:
     failure: Failure | None
     named: tuple[Sighting, ...]
     shown: tuple[Sighting, ...]
+    guesses: tuple[str, ...]
 
     @property
     def succeeded(self) -> bool:
@@ -103,7 +104,8 @@ def _step(call: Recorded, face: Face, vendor: Vendor) -> Step:
     usable = failure is None and status is not None and status < 300
     named = tuple(vendor.named(request)) if usable or failure else ()
     shown = tuple(vendor.shown(request, vendor.answer(call.response))) if usable else ()
-    return Step(call, face, vendor.for_sandbox(request), status, failure, named, shown)
+    guesses = tuple(vendor.guesses(request))
+    return Step(call, face, vendor.for_sandbox(request), status, failure, named, shown, guesses)
 
 
 def _secrets(call: Recorded, face: Face | None) -> Iterator[str]:

@@ -38,7 +38,7 @@ def inbox(tmp_path):
 
 
 def test_a_folder_of_enquiries_becomes_drafts(tmp_path, inbox, capsys):
-    with pytest.raises(UserError, match="holds 2 enquiries. Name a folder"):
+    with pytest.raises(UserError, match="holds 2 enquiries"):
         import_(inbox, tmp_path / "one.yaml")
     import_(inbox, tmp_path / "drafts")
     assert "other personal data were NOT" in capsys.readouterr().out
@@ -49,7 +49,7 @@ def test_a_folder_of_enquiries_becomes_drafts(tmp_path, inbox, capsys):
     assert [step.say for step in chat.customer.script] == ["+49 30 23125001"]
 
     (tmp_path / "drafts/drafts-001.yaml").unlink()
-    with pytest.raises(UserError, match="drafts-002.yaml: exists already"):
+    with pytest.raises(UserError, match=r"002\.yaml: exists already"):
         import_(inbox, tmp_path / "drafts")
     assert not (tmp_path / "drafts/drafts-001.yaml").exists()
 

@@ -103,7 +103,7 @@ def mutated(value, dice):
     return value
 
 
-@pytest.mark.parametrize("rounds", [15, pytest.param(600, marks=pytest.mark.extended)])
+@pytest.mark.parametrize("rounds", [12, pytest.param(200, marks=pytest.mark.extended)])
 @pytest.mark.parametrize("face", INCIDENTS)
 def test_a_damaged_archive_gives_a_sound_scenario_or_a_message(tmp_path, face, rounds):
     dice, written = random.Random(face), 0

@@ -263,3 +263,11 @@ def test_secrets_and_addresses_are_gone_and_strange_calls_are_listed(tmp_path):
 def test_a_recording_that_gives_no_test_is_refused(tmp_path, entries, message):
     with pytest.raises(UserError, match=message):
         imported(tmp_path, *entries)
+
+
+def test_a_transition_that_was_never_listed_is_marked(tmp_path):
+    _, text = imported(
+        tmp_path, lost("POST", f"{JIRA}/issue/SUP-7/transitions", {"transition": {"id": "21"}})
+    )
+    assert "REVIEW: Where the transition 21 leads" in text
+    assert "SUP-7 is named but never read" in text

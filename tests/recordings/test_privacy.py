@@ -84,7 +84,8 @@ def test_other_numbers_stay(text):
 
 def test_an_address_has_one_stand_in_however_it_is_spelled():
     disguise = Disguise()
-    text = "<Sales@Müller.example>, ?q=from%3Asales%40müller.example, sales (at) müller.example; hr@müller.example."
+    text = "<Sales@Müller.example>, ?q=from%3Asales%40müller.example, sales (at) müller.example; "
+    text += "hr@müller.example."
     assert disguise.text(text) == (
         "<person1@domain1.example>, ?q=from%3Aperson1@domain1.example, person1@domain1.example; "
         "person2@domain1.example."

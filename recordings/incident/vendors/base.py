@@ -29,8 +29,8 @@ class Sighting:
 
 class Vendor:
     def __init__(self, calls: Sequence[Recorded]) -> None:
-        """`calls` are all of this API, for what holds throughout, such as the name behind an id."""
-        self.calls = calls
+        self._answered = [(call.request, self.answer(call.response)) for call in calls]
+        """All calls to this API, for what holds throughout, such as the name behind an id."""
 
     def answer(self, response: Response | None) -> JsonValue:
         return json_in(response.body) if response else None
@@ -45,6 +45,10 @@ class Vendor:
         return ()
 
     def shown(self, request: Request, answer: JsonValue) -> Iterable[Sighting]:
+        return ()
+
+    def guesses(self, request: Request) -> Iterable[str]:
+        """What the recording leaves open about the request's meaning."""
         return ()
 
     def for_sandbox(self, request: Request) -> Request:

@@ -25,13 +25,8 @@ _FOLDERS = {"TRASH": "trash", "SPAM": "spam", "INBOX": "inbox", "SENT": "sent"}
 class Gmail(Vendor):
     def __init__(self, calls: Sequence[Recorded]) -> None:
         super().__init__(calls)
-        nodes = (
-            node
-            for call in calls
-            if "/labels" in call.request.path
-            for node in objects_in(self.answer(call.response))
-        )
-        self._labels = {text_at(node, "id"): text_at(node, "name") for node in nodes}
+        answers = [answer for request, answer in self._answered if "/labels" in request.path]
+        self._labels = {text_at(node, "id"): text_at(node, "name") for node in objects_in(answers)}
 
     def named(self, request: Request) -> Iterator[Sighting]:
         body, found = json_in(request.body), _ADDRESSED.search(request.path)

@@ -26,7 +26,7 @@ _FOLDERS = {theirs: ours for ours, (theirs, _) in FOLDERS.items()}
 class Graph(Vendor):
     def __init__(self, calls: Sequence[Recorded]) -> None:
         super().__init__(calls)
-        self._drafts = {id for call in calls for id in _draft_ids(call.request, self.answer(call.response))}
+        self._drafts = {id for request, answer in self._answered for id in _draft_ids(request, answer)}
 
     def named(self, request: Request) -> Iterator[Sighting]:
         for calendar in _calendar(request).values():

@@ -26,7 +26,7 @@ _COMMENT = re.compile(r"/comment(?:/([0-9]+))?/?$")
 class Jira(Vendor):
     def __init__(self, calls: Sequence[Recorded]) -> None:
         super().__init__(calls)
-        self._site = Site((call.request, self.answer(call.response)) for call in calls)
+        self._site = Site(self._answered)
 
     def named(self, request: Request) -> Iterator[Sighting]:
         body, key = json_in(request.body), self._addressed(request)
@@ -56,6 +56,13 @@ class Jira(Vendor):
             yield from self._ticket(key := text_at(node, "key"), node.get("fields"))
             if key.isupper() and text_at(node, "id") and key == self._site.project_key(text_at(node, "id")):
                 yield self._project(key)
+
+    def guesses(self, request: Request) -> Iterator[str]:
+        body = json_in(request.body)
+        if (id := text_at(body, "transition", "id")) and id not in self._site.transitions:
+            yield f"Where the transition {id} leads was never read, so the status in the goal is the mock's."
+        if (id := text_at(body, "fields", "issuetype", "id")) and id not in self._site.types:
+            yield f"The name of the issue type {id} was never read, so it is taken as Task."
 
     def for_sandbox(self, request: Request) -> Request:
         tickets, body = self._site.tickets, json_in(request.body)

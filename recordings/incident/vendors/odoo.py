@@ -44,7 +44,7 @@ class _Call:
 class Odoo(Vendor):
     def __init__(self, calls: Sequence[Recorded]) -> None:
         super().__init__(calls)
-        nodes = (node for call in calls for node in objects_in(self.answer(call.response)))
+        nodes = (node for _, answer in self._answered for node in objects_in(answer))
         self._order_of_line = {
             line: node.get("id") for node in nodes for line in _ids(node.get("order_line"))
         }
