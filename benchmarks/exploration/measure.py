@@ -1,6 +1,6 @@
 """Explores each benchmark agent through the real proxy, and counts what exhaustive search would need.
 
-python benchmarks/exploration/measure.py [--count] [--jobs N] [AGENT...]
+python benchmarks/exploration/measure.py [--count] [--budget N] [--jobs N] [AGENT...]
 """
 
 import argparse
@@ -87,19 +87,18 @@ async def exhaustive_trials(bench):
     return 1 + len(singles) + len(frontier)
 
 
-async def score(gateway, agent, count):
+async def score(gateway, agent, count, budget):
     [prepared] = load_scenarios([HOME / "scenarios" / f"{agent.task}.yaml"])
     bench = Bench(gateway, prepared, agent, agent.task)
-    explorer = Explorer(prepared.scenario, bench, Limits(hold=OPTIONS.hold))
+    explorer = Explorer(prepared.scenario, bench, Limits(trials=budget, hold=OPTIONS.hold))
     await explorer.run()
     record = explorer.record()
-    right = record.ending == "finished"
     if agent in careful.AGENTS:
-        right &= not explorer.causes and not bench.invalid
+        right = record.ending == "finished" and not explorer.causes and not bench.invalid
     else:
         repaired = Bench(gateway, prepared, careful.Careful, agent.task)
         repaired.scenario = bench.scenario
-        right &= any([await names_the_bug(cause, agent, repaired) for cause in explorer.causes])
+        right = any([await names_the_bug(cause, agent, repaired) for cause in explorer.causes])
     causes = sorted({f"{each.check}/{len(each.faults)}" for each in record.failures})
     return Score(agent, right, record.trials, await exhaustive_trials(bench) if count else 0, causes)
 
@@ -114,12 +113,12 @@ async def names_the_bug(cause, agent, repaired):
     return verify(scenario, await repaired.run(scenario)).verdict.startswith("PASS")
 
 
-async def measure(agents, count, jobs):
+async def measure(agents, count, budget, jobs):
     places = asyncio.Semaphore(jobs)
 
     async def one(gateway, agent):
         async with places:
-            each = await score(gateway, agent, count)
+            each = await score(gateway, agent, count, budget)
         cells = (
             agent.__name__,
             agent.task,
@@ -140,10 +139,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*", metavar="AGENT", type=known.__getitem__)
     parser.add_argument("--count", action="store_true", help="also count the trials of exhaustive search")
+    parser.add_argument("--budget", type=int, help="the most trials for each agent")
     parser.add_argument("--jobs", type=int, default=2)
     given = parser.parse_args()
     check_options(OPTIONS)
-    scores = asyncio.run(measure(given.agents or reversed(known.values()), given.count, given.jobs))
+    scores = asyncio.run(
+        measure(given.agents or reversed(known.values()), given.count, given.budget, given.jobs)
+    )
     for title, group in (("Bugs found", careless.AGENTS), ("Careful agents without alarm", careful.AGENTS)):
         own = [each for each in scores if each.agent in group]
         print(f"{title}: {sum(each.right for each in own)} of {len(own)}")

@@ -107,13 +107,13 @@ def test_model_calls_are_replayed_up_to_the_fault_and_are_spoiled_too(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "agents",
+    ("words", "bugs"),
     [
-        pytest.param(["TakesItsOwnEventForAConflict"], id="one agent"),
-        pytest.param([], id="all agents", marks=pytest.mark.extended),
+        pytest.param(["--budget=8", "TakesItsOwnEventForAConflict", "SearchesOnceThenRetries"], 2, id="some"),
+        pytest.param([], 25, id="all", marks=pytest.mark.extended),
     ],
 )
-def test_the_benchmark_comes_out_right(agents):
-    done = subprocess.run([sys.executable, BENCHMARK / "measure.py", *agents], capture_output=True, text=True)
+def test_the_benchmark_comes_out_right(words, bugs):
+    done = subprocess.run([sys.executable, BENCHMARK / "measure.py", *words], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert f"Bugs found: {len(agents) or 25} of" in done.stdout
+    assert f"Bugs found: {bugs} of {bugs}" in done.stdout
