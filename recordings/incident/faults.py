@@ -107,4 +107,5 @@ def _continued(last: Fault, new: Fault) -> Fault | None:
 
 def _explain(hit: _Hit) -> str:
     guess = f' REVIEW: "{hit.failure.kind}" is guessed from how long it took.' if hit.failure.guessed else ""
-    return f"Call {hit.step.call.number} ({hit.operation}) met {hit.failure.evidence}.{guess} {hit.grounds}".strip()
+    met = f"Call {hit.step.call.number} ({hit.operation}) met {hit.failure.evidence}."
+    return f"{met}{guess} {hit.grounds}".strip()
