@@ -12,6 +12,7 @@ from afterwrite.runner.options import Options
 from afterwrite.runner.stage import open_stage
 from afterwrite.scenarios.document import Document
 from afterwrite.verifier.verdict import verify
+from tests.support.cli import AFTERWRITE
 
 SERVER = """
 import json, pathlib, sys
@@ -35,6 +36,20 @@ DECLARED = {"add": {"creates": "notes"}, "show": {"reads": "notes"}}
 NEVER, LATE = ({"when": "during", "commit": commit} for commit in ("never", "late"))
 
 
+def notes_in(file, operations, timing):
+    file.write_text("[]")
+    system = {"command": [sys.executable, "-IS", "-c", SERVER, str(file)], "setup": "true"}
+    return {
+        "id": "notes",
+        "task": "Add a note.",
+        "live": {"notes": system | {"operations": operations}},
+        "proof": {"notes.notes": {"command": ["cat", str(file)], "fields": "text"}},
+        "faults": [{"call": "notes.add", "kind": 504, **timing}],
+        "goal": [{"records": "notes.notes", "count": 1}],
+        "allowed": [{"create": "notes.notes"}],
+    }
+
+
 @pytest.mark.parametrize(
     ("operations", "timing", "tools", "outcome", "notes"),
     [
@@ -51,17 +66,7 @@ NEVER, LATE = ({"when": "during", "commit": commit} for commit in ("never", "lat
 )
 async def test_tool_calls(tmp_path, operations, timing, tools, outcome, notes):
     file = tmp_path / "notes.json"
-    file.write_text("[]")
-    system = {"command": [sys.executable, "-IS", "-c", SERVER, str(file)], "setup": "true"}
-    scenario = {
-        "id": "notes",
-        "task": "Add a note.",
-        "live": {"notes": system | {"operations": operations}},
-        "proof": {"notes.notes": {"command": ["cat", str(file)], "fields": "text"}},
-        "faults": [{"call": "notes.add", "kind": 504, **timing}],
-        "goal": [{"records": "notes.notes", "count": 1}],
-        "allowed": [{"create": "notes.notes"}],
-    }
+    scenario = notes_in(file, operations, timing)
     prepared = load_document(Document("notes.yaml", scenario))
     async with open_stage(prepared, Options(live=("stdio:notes",)), 0) as stage:
         await stage.begin()
@@ -77,3 +82,15 @@ async def test_tool_calls(tmp_path, operations, timing, tools, outcome, notes):
         result = verify(prepared.scenario, stage.evidence(AgentRun()))
     assert " ".join([result.verdict, *sorted({each.check for each in result.findings})]) == outcome
     assert len(json.loads(file.read_text())) == notes
+
+
+def test_a_write_through_the_wrapper_finishes_when_its_client_is_killed(trial, tmp_path):
+    file = tmp_path / "notes.json"
+    scenario = notes_in(file, DECLARED, LATE | {"kind": "crash"})
+    params = {"name": "add", "arguments": {"text": "Call back"}}
+    call = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    once = 'mkdir "$AFTERWRITE_WORKDIR/began" || exit 1; { echo "$0"; sleep 600; } | "$@"'
+    wrapper = [AFTERWRITE, "mcp", "--wrap", "--", *scenario["live"]["notes"]["command"]]
+    done = trial(scenario, ["sh", "-c", once, call, *wrapper], live=("stdio:notes",))
+    assert (done.evidence.agent.restarts, done.checks) == (1, ["unresolved_doubt"])
+    assert json.loads(file.read_text()) == [{"id": 1, "text": "Call back"}]

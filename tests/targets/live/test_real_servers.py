@@ -127,41 +127,47 @@ def test_radicale_with_the_caldav_client(trial, monkeypatch, radicale, habit, fa
     )
 
 
+@pytest.fixture(scope="module")
+def notes_file(tmp_path_factory):
+    return tmp_path_factory.mktemp("notes") / "notes.json"
+
+
+@pytest.fixture(scope="module")
+def notes_port(notes_file):
+    port, env = free_port(), {**os.environ, "NOTES_FILE": str(notes_file)}
+    with running([client_python("mcp2"), EXAMPLES / "notes/server.py", port], listening(port), env=env):
+        yield port
+
+
 @pytest.fixture
-def notes(monkeypatch, tmp_path):
-    enter(monkeypatch, "notes", client_python("mcp2"), NOTES_FILE=tmp_path / "notes.json")
+def notes(monkeypatch, notes_file):
+    enter(monkeypatch, "notes", client_python("mcp2"), NOTES_FILE=notes_file)
 
 
 @pytest.mark.parametrize(
     ("client", "habit"),
     [
         ("mcp2", "careful"),
-        pytest.param("mcp2", "careless", marks=extended),
+        ("mcp1", "careless"),
         pytest.param("mcp1", "careful", marks=extended),
-        pytest.param("mcp1", "careless", marks=extended),
+        pytest.param("mcp2", "careless", marks=extended),
     ],
 )
+def test_a_server_of_the_official_sdk_over_http_with_annotations_alone(
+    trial, notes, notes_port, client, habit
+):
+    url = f"http://127.0.0.1:{notes_port}/mcp"
+    scenario = example({"kind": 503}, {"command": None, "mcp": url, "operations": {"add_note": {}}})
+    agent = [client_python(client), "agent.py", habit, url]
+    expect(trial(scenario, agent, "exit-code", live=(f"localhost:{notes_port}",)), habit)
+
+
+@extended
+@pytest.mark.parametrize("habit", ["careful", "careless"])
+@pytest.mark.parametrize("client", ["mcp1", "mcp2"])
 def test_a_wrapped_server_of_the_official_sdk(trial, notes, client, habit):
     agent = [client_python(client), "agent.py", habit]
     expect(trial(example(), agent, "exit-code", live=("stdio:notes",)), habit)
-
-
-@pytest.mark.parametrize(
-    ("client", "habit"),
-    [
-        ("mcp1", "careless"),
-        pytest.param("mcp1", "careful", marks=extended),
-        pytest.param("mcp2", "careful", marks=extended),
-        pytest.param("mcp2", "careless", marks=extended),
-    ],
-)
-def test_a_server_of_the_official_sdk_over_http_with_annotations_alone(trial, notes, client, habit):
-    port = free_port()
-    url = f"http://127.0.0.1:{port}/mcp"
-    scenario = example({"kind": 503}, {"command": None, "mcp": url, "operations": {"add_note": {}}})
-    with running(["python", "server.py", port], listening(port)):
-        done = trial(scenario, [client_python(client), "agent.py", habit, url], live=(f"localhost:{port}",))
-    expect(done, habit)
 
 
 @extended
