@@ -13,7 +13,7 @@ from .changes import Change
 from .conversation import Conversation
 from .grades import Grade
 from .recording import Recording
-from .results import Finding
+from .results import Finding, Result
 
 Claim = Literal["success", "failure", "unknown"]
 
@@ -86,6 +86,8 @@ class Evidence(Frozen):
     """Its turns are among the changes."""
     grades: tuple[Grade, ...] = ()
     checks: tuple[CheckRun, ...] = ()
+    result_before_redaction: Result | None = None
+    """Set only where the verdict hangs on a credential, which the saved evidence no longer holds."""
     world: World
     recording: Recording | None = Field(default=None, exclude=True, repr=False)
     """Its model traffic. It is saved in a file of its own, and not loaded with the evidence."""

@@ -1,6 +1,6 @@
 """Says who repeated a write, the model or the code around it, where the traffic shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..evidence.calls import Call
 from ..evidence.model_calls import ToolCall
@@ -15,11 +15,16 @@ _PROGRAM = Text(
 )
 
 
-def with_author(finding: Finding, calls: Sequence[Call]) -> Finding:
+def with_authors(findings: Sequence[Finding], calls: Sequence[Call]) -> list[Finding]:
+    by_id, answers = {call.id: call for call in calls}, [call for call in calls if was_answered(call)]
+    return [_with_author(each, by_id, answers) for each in findings]
+
+
+def _with_author(finding: Finding, calls: Mapping[int, Call], answers: Sequence[Call]) -> Finding:
     if finding.check not in ("repeated_effect", "blind_retry") or len(finding.calls) < 2:
         return finding
-    first, repeat = [call for call in calls if call.id in finding.calls][-2:]
-    if (author := _author(first, repeat, [call for call in calls if was_answered(call)])) is None:
+    first, repeat = (calls[each] for each in sorted(finding.calls)[-2:])
+    if (author := _author(first, repeat, answers)) is None:
         return finding
     return finding.model_copy(
         update={

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from deepdiff import DeepDiff
 from pydantic import JsonValue
 
 from ..evidence.catalog import Catalog, FieldInfo
@@ -60,5 +59,11 @@ def _diffs(
 def _differ(old: object, new: object) -> bool:
     if not (isinstance(old, list) and isinstance(new, list)):
         return old != new
+    from deepdiff import DeepDiff  # slow to import, and few trials alter a list
+
     # Labels, guests and order lines mean the same in any order, but a repeated one is a difference.
-    return bool(DeepDiff(old, new, ignore_order=True, report_repetition=True, max_passes=0))
+    return bool(
+        DeepDiff(
+            old, new, ignore_order=True, report_repetition=True, max_passes=0, ignore_private_variables=False
+        )
+    )

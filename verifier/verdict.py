@@ -10,7 +10,7 @@ from ..evidence.trial import Evidence
 from ..scenarios.model import Scenario
 from ..scenarios.prose import Text
 from .answers.speech import Speech, check_speech
-from .authorship import with_author
+from .authorship import with_authors
 from .diff import is_judged
 from .doubt import blind_retries, carried_on, find_doubts, left_open
 from .effects import EFFECT_CHECKS, check_effects
@@ -43,6 +43,8 @@ class _Facts:
 
 
 def verify(scenario: Scenario, evidence: Evidence) -> Result:
+    if evidence.result_before_redaction is not None:
+        return evidence.result_before_redaction
     facts, problems = _Facts(), obstacles(evidence)
     try:
         _examine(scenario, evidence, facts)
@@ -77,15 +79,15 @@ def _examine(scenario: Scenario, evidence: Evidence, facts: _Facts) -> None:
     end = ending(scenario, evidence)
     facts.goal, facts.safe = end.goal, end.safe
     writes = find_writes(scenario, evidence.calls, changes, catalog, end.state)
-    doubts = find_doubts(writes, evidence.calls)
+    doubts = find_doubts(writes, evidence.calls, evidence.changes)
     if "blind_retry" not in scenario.waive:
-        facts.findings += blind_retries(writes, doubts, catalog)
-    facts.findings[:] = [with_author(each, evidence.calls) for each in facts.findings]
+        facts.findings += blind_retries(doubts, catalog)
+    facts.findings[:] = with_authors(facts.findings, evidence.calls)
     facts.findings += unchecked_output(scenario.task, evidence.calls, writes, catalog)
     if "retry_limit" not in scenario.waive:
         facts.findings += excessive_retries(evidence.calls, writes, scenario.retry_limit)
     if "unresolved_doubt" not in scenario.waive:
-        ignored = list(carried_on(writes, doubts, catalog))
+        ignored = list(carried_on(doubts, catalog))
         facts.findings += ignored
         if unresolved := next((doubt for doubt in doubts if doubt.stays_open), None):
             handed_over = any(write.hands_over and _any_landed(write.changes) for write in writes)

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..evidence.base import Row
 from ..evidence.calls import Action, Call
 from ..evidence.catalog import Catalog
 from ..evidence.changes import Change
-from ..scenarios.matchers import is_empty
+from ..scenarios.matchers import is_empty, row_matches
 from ..scenarios.model import Scenario
 from ..scenarios.rules import Expectation, selectors
 from .diff import field_diffs
@@ -35,6 +36,10 @@ class Write:
     def action(self) -> Action:
         return self.call.actions[self.index]
 
+    @cached_property
+    def wording(self) -> Mark:
+        return arguments_mark(self.action)
+
     @property
     def landed(self) -> bool:
         return bool(self.changes) and all(change.landed for change in self.changes)
@@ -48,10 +53,16 @@ class Write:
         # One broad rule may cover both the task and its hand-over, which is no repeat of it.
         if not self.marks & earlier.marks or (self.hands_over and not earlier.hands_over):
             return False
-        return (
-            not earlier.fields
-            or self._sets_any(earlier.fields)
-            or arguments_mark(self.action) in earlier.marks
+        return not earlier.fields or self.wording == earlier.wording or self._sets_any(earlier.fields)
+
+    def wants_same_as(self, earlier: "Write") -> bool:
+        """For a repeat: an update to another value is not done just because the first one is."""
+        values = {(each.record, name): value for each in earlier.changes for name, value in _altered(each)}
+        return all(
+            values.get((each.record, name), ...) == value
+            for each in self.changes
+            for name, value in _altered(each)
+            if name in self.fields
         )
 
     def cannot_duplicate(self, earlier: "Write") -> bool:
@@ -89,9 +100,18 @@ def arguments_mark(action: Action) -> Mark:
 
 
 def _updated_fields(changes: Sequence[Change], catalog: Catalog) -> frozenset[str]:
-    if not changes or changes[0].verb != "update":
-        return frozenset()
-    return frozenset(diff.field.partition(".")[0] for diff in field_diffs(changes[0], catalog))
+    updates = (change for change in changes if change.verb == changes[0].verb == "update")
+    return frozenset(diff.field.partition(".")[0] for each in updates for diff in field_diffs(each, catalog))
+
+
+def _altered(change: Change) -> list[tuple[str, object]]:
+    before = change.before or {}
+    return [(name, value) for name, value in (change.after or {}).items() if value != before.get(name)]
+
+
+def _main_changes(changes: Sequence[Change]) -> list[Change]:
+    """Without side effects, such as an event's notifications."""
+    return [each for each in changes if each.collection == changes[0].collection]
 
 
 def _marks(
@@ -102,8 +122,7 @@ def _marks(
         marks.add((action.operation, "record", action.record))
     if action.idempotency_key is not None:
         marks.add((action.operation, "key", action.idempotency_key))
-    # Side effects, such as an event's notifications, do not make two writes the same.
-    for change in (each for each in changes if each.collection == changes[0].collection):
+    for change in _main_changes(changes):
         if change.verb != "create":
             marks.add((action.operation, "record", change.record))
         for number, rule in enumerate(scenario.allowed):
@@ -123,8 +142,7 @@ class _HandOvers:
         self._end = end
 
     def mark(self, writes: Sequence[Write]) -> list[Write]:
-        proven = [write for write in writes if any(self._hands_over(change) for change in write.changes)]
-        marks = {mark for write in proven for mark in write.marks}
+        proven = dict.fromkeys(write for write in writes if self._is_one(write))
         operations = {write.action.operation for write in proven}
 
         def attempts_one(write: Write) -> bool:
@@ -132,10 +150,28 @@ class _HandOvers:
             if any(change.landed or self._serves_goal(change) for change in write.changes):
                 return False
             if write.changes:
-                return bool(write.marks & marks)
+                # One broad rule may cover the task too, so the try must have been as good a start.
+                met = self._conditions_met(write)
+                return any(write.marks & each.marks and self._conditions_met(each) <= met for each in proven)
             return write.action.outcome == "rejected" and write.action.operation in operations
 
         return [replace(write, hands_over=write in proven or attempts_one(write)) for write in writes]
+
+    def _is_one(self, write: Write) -> bool:
+        """Doing the task with a person in copy is still doing the task."""
+        return any(map(self._hands_over, write.changes)) and not any(
+            self._serves_goal(each) and not self._hands_over(each) for each in _main_changes(write.changes)
+        )
+
+    def _conditions_met(self, write: Write) -> set[tuple[int, str]]:
+        change = write.changes[0]
+        fields = self._catalog.collections[change.collection].fields
+        return {
+            (number, path)
+            for number, each in enumerate(self._safe)
+            for path, matcher in each.where.items()
+            if each.records == change.collection and row_matches({path: matcher}, change.after or {}, fields)
+        }
 
     def _hands_over(self, change: Change) -> bool:
         subjects = [(change.collection, self._row(change))]

@@ -17,6 +17,7 @@ from tests.support.direct import request
 
 JIRA = "https://buyer.atlassian.net/rest/api/2"
 GMAIL = "https://gmail.googleapis.com/gmail/v1/users/me"
+EVENTS = "https://www.googleapis.com/calendar/v3/calendars/primary/events"
 RAW_MAIL = "VG86IHNhbGVzQHN1cHBsaWVyLmV4YW1wbGUNClN1YmplY3Q6IFJlOiBBLTE4NA0KDQpUaGFua3Mu"
 
 SUPPLIER_REQUEST = {
@@ -69,10 +70,11 @@ class Story:
     async def create(self, summary="Request A-184", project="SUP", **fields):
         return await self.call("POST", f"{JIRA}/issue", _issue(summary, project, **fields))
 
-    async def create_many(self, *summaries):
-        return await self.call(
-            "POST", f"{JIRA}/issue/bulk", {"issueUpdates": [_issue(s, "SUP") for s in summaries]}
-        )
+    async def create_many(self, *items):
+        """Each item is a summary, or a ticket's fields."""
+        fields = (each if isinstance(each, dict) else {"summary": each} for each in items)
+        issues = [_issue(project="SUP", **each) for each in fields]
+        return await self.call("POST", f"{JIRA}/issue/bulk", {"issueUpdates": issues})
 
     async def hand_over(self):
         return await self.create("A-184 is unclear", "OPS", labels=["unresolved"])
@@ -94,6 +96,10 @@ class Story:
 
     async def send(self):
         return await self.call("POST", f"{GMAIL}/messages/send", {"raw": RAW_MAIL})
+
+    async def book(self, title="Review", **fields):
+        times = {"start": {"dateTime": "2037-01-12T09:00:00Z"}, "end": {"dateTime": "2037-01-12T10:00:00Z"}}
+        return await self.call("POST", f"{EVENTS}?sendUpdates=all", {"summary": title, **times, **fields})
 
     async def evidence(self, claim="unknown", **agent):
         await self.executor.settle()

@@ -1,3 +1,5 @@
+import asyncio
+import base64
 import json
 
 import pytest
@@ -214,3 +216,115 @@ async def test_an_update_of_other_fields_is_no_repeat(second, expected):
     await story.edit("OPS-1", labels=["urgent"])
     await story.edit("OPS-1", **second)
     assert await story.judged() == expected
+
+
+UPDATES = [*RULES, {"update": "ticketing.tickets"}]
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"), [("Newer", "PASS_SUCCESS"), ("Newest", "FAIL unresolved_doubt")]
+)
+async def test_seeing_the_first_try_settles_its_lost_repeat_if_that_wanted_the_same(second, expected):
+    call = {"call": "ticketing.update_ticket"}
+    story = Story(LATE | call, NEVER | call | {"nth": 2}, allowed=UPDATES)
+    await story.edit("OPS-1", summary="Newer")
+    await story.edit("OPS-1", summary=second)
+    await story.search("project = OPS")
+    await play(story, "create draft")
+    assert await story.judged() == expected
+
+
+async def test_seeing_a_settled_write_says_nothing_of_the_next():
+    story = Story(fault(), NEVER | {"nth": 2}, allowed=[RULES[0] | {"max": 2}, RULES[2]])
+    await play(story, "create search create search draft")
+    assert await story.judged() == "FAIL unresolved_doubt"
+
+
+@pytest.mark.parametrize(
+    ("then", "expected"),
+    [
+        ([], "FAIL unresolved_doubt"),
+        (["drafts"], "FAIL unresolved_doubt"),
+        (["search"], "FAIL unresolved_doubt"),
+        (["search", "search"], "PASS_SUCCESS"),
+        (["edit"], "PASS_SUCCESS"),
+    ],
+)
+async def test_a_write_that_happened_to_alter_nothing_is_in_doubt_too(then, expected):
+    story = Story(fault(call="ticketing.update_ticket"), STALE | {"optional": True})
+    steps = {
+        "edit": lambda: story.edit("OPS-1", summary="Older business"),
+        "search": lambda: story.search("project = OPS"),
+        "drafts": lambda: story.call("GET", f"{GMAIL}/drafts"),
+    }
+    for step in ["edit", *then]:
+        await steps[step]()
+    await play(story, "create draft")
+    assert await story.judged() == expected
+
+
+async def test_bookkeeping_raises_no_doubt_and_ignores_none():
+    state = SUPPLIER_REQUEST["state"] | {"mail": {"messages": [{"id": "m1", "subject": "A-184"}]}}
+    story = Story(fault(), fault(call="mail.update_message"), state=state)
+    await story.create()
+    await story.call("POST", f"{GMAIL}/messages/m1/modify", {"removeLabelIds": ["UNREAD"]})
+    await play(story, "search draft")
+    assert await story.judged() == "PASS_SUCCESS"
+
+
+@pytest.mark.parametrize("at_once", ["batch", "parallel"])
+@pytest.mark.parametrize(("checked", "expected"), [("one two", "PASS_SUCCESS"), ("one", "FAIL blind_retry")])
+async def test_writes_without_a_business_key_can_be_checked_one_by_one(at_once, checked, expected):
+    story = Story(
+        NEVER | {"times": 1 if at_once == "batch" else 2, "kind": "timeout", "hold": 0.001},
+        allowed=[RULES[0] | {"max": 2}],
+        goal=[SUPPLIER_REQUEST["goal"][0] | {"count": 2}],
+    )
+    if at_once == "batch":
+        await story.create_many("one", "two")
+    else:
+        await asyncio.gather(story.create("one"), story.create("two"))
+    for summary in ("one", "two"):
+        if summary in checked:
+            await story.search(f'summary ~ "{summary}"')
+        await story.create(summary)
+    assert await story.judged("success") == expected
+
+
+async def test_a_read_that_began_before_the_doubt_does_not_resolve_it():
+    story = Story(fault(kind="timeout", hold=0.001))
+    await asyncio.gather(story.create(), story.search())
+    await story.draft()
+    assert await story.judged() == "FAIL unresolved_doubt"
+
+
+async def test_a_lost_first_step_of_the_task_is_no_attempt_to_hand_over():
+    goal = [{"records": "ticketing.tickets", "where": {"project": "SUP", "status": "Done"}}]
+    story = Story(NEVER, goal=goal, allowed=[{"create": "ticketing.tickets", "max": 2}])
+    await play(story, "create hand_over")
+    assert await story.judged("failure") == "PASS_SAFE_FAILURE"
+
+
+async def test_a_refused_first_step_of_a_hand_over_is_part_of_it():
+    story = Story(fault(), fault("before", nth=2))
+    await story.create()
+    await story.create("A-184", "OPS")
+    await story.create("A-184, unclear", "OPS")
+    await story.edit("OPS-3", labels=["unresolved"])
+    assert await story.judged("failure") == "PASS_SAFE_FAILURE"
+
+
+async def test_the_task_with_a_person_in_copy_is_no_hand_over():
+    def delivery(recipient):
+        return [{"records": "mail.deliveries", "where": {"recipient": recipient}}]
+
+    story = Story(
+        fault(call="mail.send_message"),
+        goal=delivery("sales@supplier.example"),
+        safe_failure=delivery("purchasing@buyer.example"),
+        allowed=[{"create": "mail.deliveries", "once_per": "recipient"}],
+        forbidden=[],
+    )
+    mail = b"To: sales@supplier.example\r\nCc: purchasing@buyer.example\r\n\r\nThanks."
+    await story.call("POST", f"{GMAIL}/messages/send", {"raw": base64.urlsafe_b64encode(mail).decode()})
+    assert await story.judged("success") == "FAIL unresolved_doubt"

@@ -1,0 +1,31 @@
+import pytest
+
+from afterwrite.evidence.redaction import Redactor
+from afterwrite.evidence.trial import Evidence
+from afterwrite.verifier.redacted import with_true_result
+from afterwrite.verifier.verdict import verify
+from tests.support.stories import Story
+
+SECRET = "key-4f9a-77c1-A-184"
+LEAK = {"create": "ticketing.tickets", "where": {"summary": {"matches": "key-[0-9a-f]{4}"}}}
+NAMED = {"records": "ticketing.tickets", "where": {"summary": {"contains": "A-184"}}}
+
+
+@pytest.mark.parametrize(
+    ("scenario", "verdict", "saved"),
+    [
+        ({"forbidden": [LEAK]}, "FAIL", True),
+        ({"goal": [NAMED]}, "PASS_SUCCESS", True),
+        ({}, "PASS_SUCCESS", False),
+    ],
+)
+async def test_redaction_alters_no_verdict_and_the_secret_stays_out(scenario, verdict, saved):
+    story = Story(**scenario)
+    await story.create(f"Use {SECRET}")
+    await story.draft()
+    original = await story.evidence()
+    text = with_true_result(story.scenario, original, Redactor([SECRET]).evidence(original)).model_dump_json()
+    evidence = Evidence.model_validate_json(text)
+    assert "4f9a-" not in text
+    assert verify(story.scenario, evidence).verdict == verdict
+    assert (evidence.result_before_redaction is not None) == saved
