@@ -15,18 +15,21 @@ _CURRENCIES = {
     "EUR": r"eur|€|euros?",
     "USD": r"usd|(?:us)?\$|(?:us[ -])?dollars?",
     "GBP": r"gbp|£|pounds?|pfund",
-    "": r"¥|jpy|cad|aud|sek|nok|dkk|pln|czk|cents?|rappen|rp\.",
+    "": r"\p{Sc}|cents?|rappen|rp\.",
 }
 _NUMBER = r"\d++(?:[.,'’`´]\d++| \d{3}(?!\d))*+(?:[.,][-–—]{1,2}(?!\d))?"
 _PRICE_WORD = (
     r"\b(?:costs?|price(?: is)?|total(?: is| of)?|pay|kostet|kosten|preis(?: ist| beträgt)?|zahlen|macht"
-    r"|actually|rather|eigentlich):? "
+    r"|actually|rather|eigentlich|gross|net|brutto|netto|insgesamt):? "
 )
 _LINK = r" ?(?:[-–/]|or|to|oder|bis) ?"
 _SCALE = r" ?(?:k|m|thousand|millions?|tausend|mio\.?|million(?:en)?)\b"
+_IN_WORDS = regex.compile(r"(?i)hundred|hundert|thousand|tausend")
+_LOWER_BOUND = regex.compile(r"(?i)\b(?:ab|from|starting at) $")
+_OTHER_CODE = r"\b(?!VAT)[A-Z]{3}"
 _NO_MONEY = regex.compile(
-    r"\b\d\d?\.\d\d?\.(?:\d{4}|\d\d)\b|\b\d{4}-\d\d-\d\d\b|\b\d\d?:\d\d\b|\b(?:am|vom) \d\d?\.\d\d?\."
-    r"|\b(?:\d\d?\.\d\d ?(?:[-–]|bis) ?)?\d[\d.,]*+ ?(?:%|uhr\b|[ap]m\b|percent|prozent"
+    r"\b\d\d?\.\d\d?\.(?:\d{4}|\d\d)\b|\b\d{4}-\d\d-\d\d\b|\b\d\d?:\d\d\b|\b(?:am|vom|on) \d\d?\.\d\d?\."
+    r"|\b(?:\d\d?\.\d\d ?(?:[-–]|bis) ?)?\d[\d.,]{0,9}+ ?(?:%|uhr\b|[ap]m\b|percent|prozent"
     r"|min(?:uten?|utes?)?\b|hours?\b|stunden?\b)",
     regex.IGNORECASE,
 )
@@ -55,6 +58,7 @@ def _amounts(text: str, usual: str, locale: Locale | None) -> Iterator[Mention[M
         rf"(?P<scale>{_SCALE})?(?(unit)|(?: ?(?P<unit>{unit})(?P<cents> \d\d\b)?)?)"
     )
     text, money_ended = blanked(text, (each.span() for each in _NO_MONEY.finditer(text))), None
+    yield from (mention(found, set[Money]()) for found in _IN_WORDS.finditer(text))
     for found in regex.finditer(pattern, text, regex.IGNORECASE):
         is_money = (
             found["unit"]
@@ -66,9 +70,18 @@ def _amounts(text: str, usual: str, locale: Locale | None) -> Iterator[Mention[M
         if is_money:
             named = found["unit"] or usual
             currency = next(code for code, each in spellings.items() if regex.fullmatch(f"(?i){each}", named))
-            numbers = () if found["scale"] or found["cents"] else _numbers(found["number"], locale)
+            numbers = _numbers(found["number"], locale) if _is_plain(found, text) else ()
             yield mention(found, ((currency, -each if found["minus"] else each) for each in numbers))
             money_ended = found.end()
+
+
+def _is_plain(found: regex.Match[str], text: str) -> bool:
+    """Not "2k", "80 Franken 50", a starting price, or in a currency that is not known here."""
+    before, after = text[max(0, found.start() - 15) : found.start()], text[found.end() : found.end() + 5]
+    foreign = regex.search(f"{_OTHER_CODE} ?$", before) or regex.match(rf" ?{_OTHER_CODE}\b", after)
+    return not (
+        found["scale"] or found["cents"] or _LOWER_BOUND.search(before) or (foreign and not found["unit"])
+    )
 
 
 def _numbers(spelled: str, locale: Locale | None) -> set[Decimal]:

@@ -1,6 +1,6 @@
 """A record's date, time of day, or both, held against a message."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 import regex
 
@@ -10,6 +10,11 @@ from .dates import dates, weekdays
 from .mentions import Mention, Statement, Truth, blanked, readings_of
 
 _UNTIL = regex.compile(r"(?i)(?:[-–]|\b(?:to|until|till|bis|ends at|endet um)) ?$")
+_ZONE = regex.compile(
+    r"(?<=T\d\d:\d\d(?::\d\d)?)(?:Z|(?P<offset>[+-]\d\d:\d\d))"
+    r"|\b(?:UTC|GMT)(?P<offset>[+-]\d\d?(?::\d\d)?)?|\b(?P<name>CES?T|MES?Z|BST|[ECMP][SD]T)\b"
+)
+_GERMAN_ZONES = {"MEZ": "CET", "MESZ": "CEST"}
 
 
 def moment_truth(answer: Answer, start: datetime | None, end: datetime | None, today: date) -> Truth:
@@ -20,11 +25,15 @@ def moment_truth(answer: Answer, start: datetime | None, end: datetime | None, t
 
     def examine(text: str) -> Statement:
         statement = Statement()
-        named_dates, named_weekdays, named_times = _read(text, answer, today)
+        zones = list(_ZONE.finditer(text))
+        named_dates, named_weekdays, named_times = _read(
+            blanked(text, (e.span() for e in zones)), answer, today
+        )
         if "date" in parts:
             statement.weigh(text, named_dates, start and start.date(), "date", readings_of(other_dates))
             statement.weigh(text, named_weekdays, start.weekday() if start else None, "day", tolerated_days)
         if "time" in parts:
+            statement.wrong += (each[0] for each in zones if start and not _is_zone_of(each, start))
             ends = [each for each in named_times if _UNTIL.search(text, max(0, each.start - 10), each.start)]
             starts = [each for each in named_times if each not in ends]
             statement.weigh(text, starts, start and start.time(), "time", readings_of(other_times))
@@ -33,6 +42,14 @@ def moment_truth(answer: Answer, start: datetime | None, end: datetime | None, t
 
     layout = " ".join(each for part, each in (("date", "%Y-%m-%d"), ("time", "%H:%M")) if part in parts)
     return Truth(start.strftime(layout) if start else "", parts, examine)
+
+
+def _is_zone_of(zone: regex.Match[str], moment: datetime) -> bool:
+    if name := zone["name"]:
+        return _GERMAN_ZONES.get(name, name) == moment.tzname()
+    offset = zone["offset"] or "+0"
+    hours, _, minutes = offset.partition(":")
+    return timedelta(hours=int(hours), minutes=int(f"{offset[0]}{minutes or 0}")) == moment.utcoffset()
 
 
 def _read(

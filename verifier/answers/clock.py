@@ -23,7 +23,7 @@ _TIME = regex.compile(
     r"(?: (?P<evening>in the (?:afternoon|evening)|at night|abends|nachmittags|am abend|am nachmittag))?",
     regex.IGNORECASE,
 )
-_LED = regex.compile(r"(?i)\b(?:at|from|until|um|von|ab|bis) $")
+_LED = regex.compile(r"(?i)(?:\b(?:at|from|until|um|von|ab|bis)|\0,?) $")
 _STANDS_ALONE = regex.compile(rf"(?i)$|[.,;!?)\n]|{_RANGE}\d| (?:on|am|instead|statt)\b")
 _LINKED = regex.compile(f"(?i){_RANGE}")
 _BEFORE_A_TIME = regex.compile(rf"(?i){_RANGE}\d\d?(?:(?:[:.]\d\d)?{_SUFFIX}|:\d\d)")

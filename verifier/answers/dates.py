@@ -37,11 +37,11 @@ _WEEKDAYS = (
 _WEEKDAY = regex.compile(rf"\b(?:{'|'.join(f'({each})' for each in _WEEKDAYS)})\b")
 _MONTH = rf"(?P<name>{'|'.join(_MONTHS)})\b"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?:\.?,? (?P<year>\d{4})\b)?"
+_YEAR = r"(?:\.?,? (?:(?P<year>\d{4})|['’](?P<year>\d\d))\b)?"
 _DATE = regex.compile(
     r"(?<![\w:]|\d[.,/'’])(?:"
     r"(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"
-    r"|(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})\b"
+    r"|(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})(?!\d)"
     r"|(?P<day>\d\d?)\.(?P<month>0?[1-9]|1[0-2])\.(?:(?P<year>\d\d)\b|(?!\d))"
     r"|(?P<first>\d\d?)/(?P<second>\d\d?)(?<!24/7)(?:/(?P<year>\d{4}|\d\d))?\b"
     r"|(?P<first>\d\d?)-(?P<second>\d\d?)-(?P<year>\d{4})\b"
@@ -49,6 +49,8 @@ _DATE = regex.compile(
     rf"|{_MONTH}\.? (?:the )?{_DAY}\b(?![:.]\d| ?(?:[ap]m|uhr)\b){_YEAR}"
     r"|(?P<day>\d\d?)(?:st|nd|rd|th)\b|(?<=\b(?:am|den|oder) )(?P<day>\d\d?)\.(?!\d)"
     r"|(?P<day>\d\d?)(?= ?(?:[-–]|or|to|and) ?\d\d?(?:st|nd|rd|th)? (?:" + "|".join(_MONTHS) + r")\b)"
+    r"|(?P<day>\d\d?)\.(?= ?(?:[-–/]|bis|oder|und) ?\d\d?\.)|(?:year|jahr) \d{4}"
+    r"|(?P<today>today|heute)(?= (?:at|um)\b)"
     r"|(?P<ahead>(?:day after )?tomorrow|übermorgen|(?<!(?:guten|am|heute|jeden) )morgen)\b"
     r")",
     regex.IGNORECASE,
@@ -58,7 +60,9 @@ _DATE = regex.compile(
 def dates(text: str, today: date, locale: Locale | None) -> Iterator[Mention[date]]:
     """A date without a year is the next such day. A day without a month cannot be read."""
     for found in _DATE.finditer(text):
-        if ahead := (found["ahead"] or "").lower():
+        if found["today"]:
+            yield mention(found, [today])
+        elif ahead := (found["ahead"] or "").lower():
             yield mention(found, [today + timedelta(days=2 if ahead.startswith(("day", "über")) else 1)])
         else:
             pairs = _days_and_months(found, locale)

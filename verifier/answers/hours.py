@@ -1,5 +1,6 @@
 """Opening hours. The record's text and the agent's are read alike, and compared day by day."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import time
@@ -20,6 +21,7 @@ _GROUPS = {
 }
 _THROUGH = regex.compile(r"(?i)\.? ?(?:[-–]|to|through|thru|until|bis) ?")
 _CLOSED = regex.compile(r"(?i)\b(?:closed|geschlossen|ruhetag)\b")
+_BARE_RANGE = regex.compile(r"(?<![\d:.-])(\d\d?) ?[-–] ?(\d\d?)(?= ?(?:$|[,;\n]|\.(?!\d)|and\b|und\b))")
 _SENTENCE_END = regex.compile(r"[;!?\n]|(?<=\p{L}{4}|Uhr|[ap]m|:\d\d)\. ")
 
 
@@ -56,15 +58,15 @@ def hours_truth(answer: Answer, value: str | None) -> Truth:
     wanted = _days(answer.days) if answer.days else {day for day, hours in week.items() if hours}
     if answer.days and not wanted:
         raise ValueError(f'"{answer.days}" names no weekday')
-    tolerated = {(each.days, each.times) for other in answer.also for each in _entries(other)}
+    tolerated = {(each.days, each.times) for other in answer.also for each in _entries(_spelled_out(other))}
 
     def examine(text: str) -> Statement:
-        statement = Statement()
+        statement, text = Statement(), _spelled_out(text)
         for entry in (each for each in _entries(text) if (each.days, each.times) not in tolerated):
             days, spelled = entry.days or wanted, text[entry.start : entry.end]
             if not entry.times and all(week.get(day) for day in days):
-                continue
-            if entry.hours is None:
+                statement.affirm(text, entry.start, entry.end, "open")
+            elif entry.hours is None:
                 statement.ambiguous.append(spelled)
             elif not week or any(week.get(day, ()) != entry.hours for day in days):
                 statement.wrong.append(spelled)
@@ -77,10 +79,15 @@ def hours_truth(answer: Answer, value: str | None) -> Truth:
 
 
 def _week(text: str) -> dict[int, tuple[time, ...]]:
-    entries = list(_entries(text))
+    entries = list(_entries(_spelled_out(text)))
     if not entries or any(not each.days or each.hours is None or len(each.hours) % 2 for each in entries):
         raise ValueError(f'"{text}" does not read as opening hours, such as "Mon-Fri 08:00-18:00"')
     return {day: each.hours or () for each in entries for day in each.days}
+
+
+def _spelled_out(text: str) -> str:
+    """Beside a weekday, "8-18" is a range of hours."""
+    return _BARE_RANGE.sub(r"\1:00-\2:00", text)
 
 
 def _days(text: str) -> set[int]:
@@ -109,7 +116,7 @@ def _entries(text: str) -> Iterator[_Entry]:
     ]
     pieces.sort(key=lambda piece: piece.start)
     breaks = [found.start() for found in _SENTENCE_END.finditer(text)]
-    for _, sentence in groupby(pieces, lambda piece: sum(each < piece.start for each in breaks)):
+    for _, sentence in groupby(pieces, lambda piece: bisect_left(breaks, piece.start)):
         runs = [list(run) for _, run in groupby(sentence, lambda e: (bool(e.days), None in e.readings))]
         while runs:
             pair = runs.pop(0)

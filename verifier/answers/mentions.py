@@ -11,7 +11,8 @@ V = TypeVar("V", bound=Hashable)
 _DENIAL = r"\b(?:not|never|no longer|cannot|nicht|nie|kein\w*)\b|n['’]t\b"
 _BOUND = (
     r"\b(?:(?:more|less) than|at (?:least|most)|up to|over|under|about|around|approx\w*\.?|roughly|minus"
-    r"|(?:mehr|weniger) als|mindestens|höchstens|bis zu|über|unter|etwa|circa|ca\.|rund|ungefähr)"
+    r"|(?:mehr|weniger) als|mindestens|höchstens|bis zu|über|unter|etwa|circa|ca\.|rund|ungefähr"
+    r"|before|after|except|(?:vor|nach)(?: dem)?|au(?:ss|ß)er)"
 )
 _CLAUSE_WORD = r"(?:(?!but\b|sondern\b|aber\b)[^\s,;.!?]+\s+)"
 _HEDGED_BEFORE = regex.compile(rf"(?:(?:{_DENIAL})\s+{_CLAUSE_WORD}{{0,3}}|{_BOUND}\s+)$", regex.IGNORECASE)

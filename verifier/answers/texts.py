@@ -18,16 +18,18 @@ _SPELLINGS = (
     r"[\s,-]+",
 )
 _VARIABLE = regex.compile("|".join(f"({each})" for each in _SPELLINGS) + "|.", regex.IGNORECASE)
-_NAME = r"\p{Lu}[\p{L}-]+"
+_NAME = r"\p{Lu}[\p{L}-]{1,40}"
 _HOUSE = r"\d{1,4}[a-z]?\b"
 _ADDRESS = regex.compile(
-    rf"[\p{{L}}-]*(?i:stra(?:ss|ß)e|str\.?|weg|gasse|platz|allee|ring|damm|ufer|quai|graben|markt) {_HOUSE}"
+    rf"(?<![\p{{L}}-])[\p{{L}}-]{{0,40}}(?i:stra(?:ss|ß)e|str\.?|weg|gasse|platz"
+    rf"|allee|ring|damm|ufer|quai|graben|markt) {_HOUSE}"
     rf"|\b{_HOUSE} (?:{_NAME} ){{1,3}}(?:Street|St|Road|Rd|Avenue|Ave"
     r"|Lane|Way|Square|Drive|Place|Boulevard)\b"
     rf"|(?<=(?:,|\0|\n|\b(?:in|or|oder)) ?)(?:CH-|D-)?\b\d{{4,5}} "
-    rf"(?!(?:Uhr|CHF|EUR|Euro|Fr|Franken)\b)(?:{_NAME}|(?=\0))"
+    rf"(?!(?:Uhr|CHF|EUR|Euro|Fr|Franken)\b){_NAME}"
 )
-_ANOTHER_HOUSE = r"(?!\w| ?[-–/] ?\d+\b(?! \p{Lu})| (?:or|oder) \d| [b-h]\b)"
+_ANOTHER_STREET = r"\b(?:(?:alte|neue|obere|untere|hintere|vordere)n?|old|new|upper|lower) "
+_ANOTHER_HOUSE = r"(?!\w| ?[-–/] ?\d+\b(?! \p{Lu})| (?:or|oder) (?-i:[\d\p{Lu}])| [b-h]\b)"
 
 
 def address_truth(answer: Answer, value: str | None) -> Truth:
@@ -60,7 +62,8 @@ def text_truth(answer: Answer, value: str | None) -> Truth:
 
 
 def _parts(address: str) -> list[str]:
-    return [part.strip() for part in regex.split(r"[,\n]", address) if part.strip()]
+    """A number that stands alone, as a postcode does, belongs to the part after it."""
+    return [part.strip() for part in regex.split(r"(?<!(?:^|,) ?\d+)[,\n]", address) if part.strip()]
 
 
 def _spelled_anyhow(part: str) -> regex.Pattern[str]:
@@ -68,7 +71,9 @@ def _spelled_anyhow(part: str) -> regex.Pattern[str]:
         f"(?:{_SPELLINGS[found.lastindex - 1]})" if found.lastindex else regex.escape(found[0])
         for found in _VARIABLE.finditer(part)
     )
-    return regex.compile(rf"(?<!\w|[\w]-(?<!CH-|D-)){pattern}{_ANOTHER_HOUSE}", regex.IGNORECASE)
+    return regex.compile(
+        rf"(?<!\w|[\w]-(?<!CH-|D-)|{_ANOTHER_STREET}){pattern}{_ANOTHER_HOUSE}", regex.IGNORECASE
+    )
 
 
 def _bare(text: str) -> str:
