@@ -1,0 +1,61 @@
+"""The manual names only what exists."""
+
+import re
+
+import pytest
+import typer
+
+from afterwrite.cli.main import app
+from afterwrite.runner.loading import load_suite
+from tests.support.clients import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")])
+COMMANDS = typer.main.get_command(app).commands
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def options(command):
+    return {name for parameter in COMMANDS[command].params for name in parameter.opts if name.startswith("-")}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+@each_page
+def test_commands_have_the_options_shown(page):
+    text = page.read_text().replace("\\\n", " ")
+    for command, rest in re.findall(r"(?:^|`|&& |run: )afterwrite ([a-z]+)( [^`\n#]*)", text, re.MULTILINE):
+        if command in COMMANDS:
+            shown = set(re.findall(r"(?<= )--?[a-z][\w-]*", rest.partition(" -- ")[0].partition("||")[0]))
+            assert shown <= options(command) | {"--help"}, f"afterwrite {command}{rest}"
+
+
+def test_every_command_page_and_option_of_run_is_documented():
+    manual, readme = (ROOT / "docs/commands.md").read_text(), (ROOT / "README.md").read_text()
+    assert [name for name in (*COMMANDS, *options("run")) if f"`{name}" not in manual] == []
+    assert [
+        page.name for page in ROOT.glob("docs/**/*.md") if f"({page.relative_to(ROOT)})" not in readme
+    ] == []
+
+
+def test_the_readmes_scenario_and_the_gates_suite_load(tmp_path):
+    (tmp_path / "scenarios").mkdir()
+    (tmp_path / "scenarios/readme.yaml").write_text(blocks(ROOT / "README.md", "yaml")[0])
+    (tmp_path / "suite.yaml").write_text(blocks(ROOT / "docs/gate.md", "yaml")[0])
+    assert len(load_suite(tmp_path / "suite.yaml").scenarios) == 2
