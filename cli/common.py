@@ -141,7 +141,10 @@ def checked(option: str, kind: Any, value: object) -> Any:
 def until_interrupted(work: Coroutine[Any, Any, object]) -> bool:
     """Run to the end, or clean up on Ctrl-C, SIGTERM or SIGHUP. True when interrupted."""
     import asyncio
+    import gc
     import signal
+
+    gc.freeze()  # what is loaded by now stays, so no trial pays for a collection that walks a large seed
 
     async def guarded() -> bool:
         task = asyncio.ensure_future(work)

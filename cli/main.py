@@ -1,5 +1,7 @@
 """The `afterwrite` command. Commands import what they need when they run, so that --help is quick."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -21,6 +23,8 @@ from .run import run
 from .saved import report, verify
 from .schema import schema
 from .serve import serve
+
+_OBJECTS_PER_COLLECTION = 100_000
 
 app = typer.Typer(
     help="The acceptance test for AI agents that write to business systems.",
@@ -69,6 +73,9 @@ def start(
 
 
 def main() -> None:
+    # Searching the imported modules for garbage, as they load and again at exit, took a third of a short run.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION, 2, 2)
+    atexit.register(gc.freeze)
     # Everything after the first "--" is the agent's command, which commands find in their context.
     words = sys.argv[1:]
     cut = words.index("--") if "--" in words else len(words)

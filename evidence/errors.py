@@ -2,8 +2,10 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from .base import Location
+if TYPE_CHECKING:  # --help starts without pydantic
+    from .base import Location
 
 
 class UserError(Exception):
@@ -13,7 +15,7 @@ class UserError(Exception):
 class ContentError(Exception):
     """A mistake at a place in a document, raised by code that does not know the file or its lines."""
 
-    def __init__(self, location: Location, message: str) -> None:
+    def __init__(self, location: "Location", message: str) -> None:
         super().__init__(message)
         self.location = location
         self.message = message

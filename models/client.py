@@ -11,7 +11,6 @@ from email.utils import parsedate_to_datetime
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-import aiohttp
 from pydantic import BaseModel, FiniteFloat, JsonValue
 
 from ..evidence.base import Row
@@ -97,6 +96,8 @@ async def embed(endpoint: Endpoint, texts: Sequence[str]) -> list[list[float]]:
 
 
 async def _post(endpoint: Endpoint, path: str, body: Row, read: Callable[[JsonValue], T]) -> T:
+    import aiohttp  # slow to import, and most runs ask no model
+
     key, name = (
         os.environ.get(endpoint.key_env or "", "").strip(),
         f"The model {endpoint.model} at {endpoint.url}",
@@ -129,6 +130,8 @@ async def _post(endpoint: Endpoint, path: str, body: Row, read: Callable[[JsonVa
 
 
 async def _send(endpoint: Endpoint, path: str, body: Row, key: str) -> tuple[int, str, bytes]:
+    import aiohttp
+
     headers = {"authorization": f"Bearer {key}"} if key else {}
     if endpoint.api == "anthropic":
         headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})

@@ -18,9 +18,10 @@ from ..evidence.trial import Evidence, World
 from ..scenarios.model import Scenario
 from ..verifier.exploration import with_exploration
 from ..verifier.gate import counts_as_passed, decide
+from ..verifier.redacted import with_true_result
 from ..verifier.verdict import verify
 from .conversation.labels import Labels
-from .job import plan_digest, scenario_digest
+from .digests import plan_digest, scenario_digest
 
 REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
@@ -86,7 +87,8 @@ class RunDirectory:
             data = scenario.model_dump(mode="json", exclude_defaults=True)
             self._saved_scenarios[scenario.id] = data, json.dumps(data, ensure_ascii=False)
         data, text = self._saved_scenarios[scenario.id]
-        evidence = Redactor({*secrets, *evidence.credentials}, public=text).evidence(evidence)
+        redacted = Redactor({*secrets, *evidence.credentials}, public=text).evidence(evidence)
+        evidence = with_true_result(scenario, evidence, redacted)
         directory = self.path / _place(scenario.id, evidence.trial)
         # Watched files can give a trial an initial state of its own.
         world, first = self._first_trials.setdefault(scenario.id, (evidence.world, directory))

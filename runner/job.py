@@ -1,9 +1,7 @@
 """What to run: a suite file or scenario files, with the caller's choices laid over them."""
 
-import hashlib
-import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,7 +10,7 @@ from typing import Any, Literal
 
 from ..evidence.errors import UserError
 from ..evidence.redaction import Redactor, secrets_in
-from ..evidence.run import Baseline, Plan, PlannedScenario, Threshold
+from ..evidence.run import Baseline, Plan, Threshold
 from ..models.traffic import Replay
 from ..scenarios.endpoints import Judge
 from ..scenarios.model import Scenario
@@ -20,6 +18,7 @@ from ..scenarios.suite import Suite, SuiteAgent
 from ..targets.live.addresses import check_consent
 from .agent import Agent
 from .conversation.needs import check_needs
+from .digests import plan_digest, planned_scenario
 from .loading import is_suite, load_scenarios, load_suite
 from .options import Options
 from .plugins import load_plugins
@@ -117,21 +116,29 @@ class Job:
         return tuple(found)
 
 
-def build_job(paths: Sequence[str | Path], choices: Choices) -> Job:
+Needs = Callable[[Scenario, Agent, Options], None]
+"""Raises UserError if the scenario cannot be run like this."""
+
+
+def build_job(paths: Sequence[str | Path], choices: Choices, needs: Needs = check_needs) -> Job:
     suites = [Path(path) for path in paths if is_suite(path)]
     registry = load_plugins(choices.plugins)
     if not suites:
-        return with_choices(load_scenarios(paths, registry), choices)
+        return with_choices(load_scenarios(paths, registry), choices, needs=needs)
     if len(paths) > 1:
         raise UserError(
             f'{suites[0]}: a suite runs on its own. List further scenarios under its "scenarios".'
         )
     loaded = load_suite(suites[0], registry)
-    return with_choices(loaded.scenarios, choices, loaded.suite, suites[0].parent)
+    return with_choices(loaded.scenarios, choices, loaded.suite, suites[0].parent, needs)
 
 
 def with_choices(
-    scenarios: Sequence[Prepared], choices: Choices, suite: Suite | None = None, home: Path = Path()
+    scenarios: Sequence[Prepared],
+    choices: Choices,
+    suite: Suite | None = None,
+    home: Path = Path(),
+    needs: Needs = check_needs,
 ) -> Job:
     """`home` is the suite file's directory."""
     described = suite.agent if suite else SuiteAgent()
@@ -153,7 +160,7 @@ def with_choices(
     replays = find_replays(choices.replay, scenarios, then_live=choices.then_live)
     options = replace(build_options(choices, suite), replay=next(iter(replays.values()), None))
     for each in scenarios:
-        check_needs(each.scenario, agent, options)
+        needs(each.scenario, agent, options)
         check_consent(each.scenario, options.live)
     return Job(scenarios, agent, options, trials, suite, labels, replays)
 
@@ -177,31 +184,3 @@ def build_options(choices: Choices, suite: Suite | None = None) -> Options:
         }
         options = replace(options, **{name: value for name, value in given.items() if value is not None})
     return options
-
-
-def scenario_digest(scenario: Scenario) -> str:
-    """Comments, layout and spelled-out defaults do not alter it."""
-    return _digest(scenario.model_dump(mode="json", exclude_defaults=True))
-
-
-def plan_digest(scenarios: Sequence[PlannedScenario], trials: int, thresholds: Sequence[Threshold]) -> str:
-    return _digest(
-        {
-            "scenarios": {each.id: each.digest for each in scenarios},
-            "trials": trials,
-            "thresholds": {each.name: each.minimum for each in thresholds},
-        }
-    )
-
-
-def planned_scenario(scenario: Scenario) -> PlannedScenario:
-    return PlannedScenario(
-        id=scenario.id,
-        digest=scenario_digest(scenario),
-        critical=scenario.critical,
-        expect_success=scenario.expect == "success",
-    )
-
-
-def _digest(value: object) -> str:
-    return "sha256:" + hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,12 +1,16 @@
 """What conversations and judges add to a scenario, and what they need before a trial can start."""
 
+from typing import TYPE_CHECKING
+
 from ...evidence.conversation import CONVERSATION
 from ...evidence.errors import ContentError, UserError
 from ...sandbox.sandbox import Registry
 from ...scenarios.model import OwnSystems, Scenario
 from ..agent import Agent
-from ..options import Options
 from .chat import Served, parse_chat
+
+if TYPE_CHECKING:  # loading a scenario needs no proxy
+    from ..options import Options
 
 _HOW = 'Give --judge-url and --judge-model, or "judge" in the suite.'
 
@@ -19,7 +23,7 @@ def with_conversation(registry: Registry, own: OwnSystems) -> Registry:
     return registry.extended(outside=[CONVERSATION])
 
 
-def check_needs(scenario: Scenario, agent: Agent, options: Options) -> None:
+def check_needs(scenario: Scenario, agent: Agent, options: "Options") -> None:
     """Raises UserError."""
     if options.judge is None and (scenario.judged or agent.claim == "judge"):
         what = f"{scenario.id}: its judged criteria need" if scenario.judged else "--claim judge needs"
@@ -41,7 +45,7 @@ def check_needs(scenario: Scenario, agent: Agent, options: Options) -> None:
         _check_server(chat, agent, options)
 
 
-def _check_server(chat: Served, agent: Agent, options: Options) -> None:
+def _check_server(chat: Served, agent: Agent, options: "Options") -> None:
     if agent.claim == "exit-code":
         raise UserError("A server has no exit status per conversation. Use --claim text:REGEX or judge.")
     shared = options.capture != "isolated" or chat.port in options.local_ports

@@ -19,7 +19,8 @@ from ...scenarios.model import Scenario
 from ...scenarios.writing import dump_scenario
 from ...verifier.exploration import with_exploration
 from ...verifier.gate import decide
-from ..job import Choices, Job, build_job, plan_digest, planned_scenario
+from ..digests import plan_digest, planned_scenario
+from ..job import Choices, Job, build_job
 from ..loop import begin_run
 from ..trial import run_trial
 from .causes import Cause

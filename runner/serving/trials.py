@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -13,8 +13,9 @@ from ...evidence.run import RunResult, TrialResult
 from ...evidence.trial import AgentRun, Evidence
 from ...proxy.gateway import Gateway
 from ...verifier.gate import decide
+from ..digests import plan_digest
 from ..directory import RunDirectory
-from ..job import Job, plan_digest
+from ..job import Job
 from ..loop import OnTrial
 from ..prepared import Prepared
 from ..stage import Stage, open_stage
@@ -142,17 +143,14 @@ class ServedTrials:
         async with open_stage(trial.prepared, self.job.options, trial.number) as stage:
             run, trial.directory = AgentRun(), stage.directory
             await self._between.aclose()
-            try:
+            with stage.recording_errors():
                 await stage.begin()
                 async with self.ports.leading_to(gateway, stage.interception):
                     trial.begun.set()
                     run = await _agent_run(trial, stage)
-            except UserError as error:
-                stage.recorder.problem("harness_error", str(error))
-            except Exception as error:
-                stage.recorder.crashed(error)
             await self.open()
-            await stage.settle()
+            with stage.recording_errors():
+                await stage.settle()
             return stage.evidence(run).model_copy(update={"capture": CAPTURE})
 
     def _revise_plan(self, **changes: object) -> None:
@@ -168,11 +166,16 @@ class ServedTrials:
 async def _agent_run(trial: ServedTrial, stage: Stage) -> AgentRun:
     clock = stage.recorder.clock
     began = clock.elapsed()
-    with suppress(TimeoutError):
-        await asyncio.wait_for(trial.ending.wait(), trial.prepared.scenario.time_limit)
-    timed_out = not trial.ending.is_set()
+    ends = [asyncio.create_task(event.wait()) for event in (trial.ending, stage.recorder.full)]
+    try:
+        await asyncio.wait(ends, timeout=trial.prepared.scenario.time_limit, return_when="FIRST_COMPLETED")
+    finally:
+        for each in ends:
+            each.cancel()
+    asked = trial.ending.is_set()
+    timed_out = not (asked or stage.recorder.full.is_set())
     trial.ending.set()
-    if trial.report is None and not timed_out:
+    if asked and trial.report is None:
         stage.recorder.problem("harness_error", "The server was stopped before the trial had been ended.")
     report = trial.report or Report()
     return AgentRun(
