@@ -8,6 +8,7 @@ from sqlalchemy.pool import StaticPool
 
 from ..evidence.base import Row
 from ..evidence.changes import Change
+from .index import SeedIndex
 from .records import Record, Value
 
 Overlay = dict[str, dict[str, Record | None]]
@@ -38,6 +39,7 @@ class Store:
     ) -> None:
         self.types = types
         self.seed = seed
+        self.indexes = {collection: SeedIndex(seed.get(collection, {})) for collection in types}
         self.settings = {type(each): each for each in settings}
         self.counters = counters
         self._trials = count()

@@ -1,6 +1,6 @@
 """One request's view of the state. Writes are staged here; the sandbox decides whether they land."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import TypeVar, cast
@@ -10,6 +10,7 @@ from ..evidence.catalog import system_of
 from ..evidence.changes import Change
 from .describe import describe_fields
 from .errors import AlreadyExists, Gone, NotFound, Refusal, Unsupported
+from .index import SeedIndex, Sieve, rarest
 from .records import Record, Value
 from .store import Overlay, Store
 
@@ -88,7 +89,30 @@ class Transaction:
     def find(self, kind: type[R], **equal: object) -> list[R]:
         """The records whose fields equal these values, oldest first."""
         wanted = equal.items()
-        return [each for each in self.all(kind) if all(getattr(each, k) == v for k, v in wanted)]
+        fewest = min((self.index(kind).equal(k, v) for k, v in wanted), key=len, default=self._seed(kind))
+        return [each for each in self.among(kind, fewest) if all(getattr(each, k) == v for k, v in wanted)]
+
+    def select(self, kind: type[R], test: Callable[[R], bool]) -> list[R]:
+        """The records that pass a test, oldest first. A Sieve spares it most of a large seed."""
+        if not (isinstance(test, Sieve) and test.fragments):
+            return [each for each in self.all(kind) if test(each)]
+        index, text = self.index(kind), test.text
+        fragment = rarest(test.fragments, lambda each: len(index.mentioning(text, each)))
+        return [each for each in self.among(kind, index.mentioning(text, fragment)) if test(each)]
+
+    def index(self, kind: type[Record]) -> SeedIndex:
+        """It knows the seed alone. Pass its answers to `among`."""
+        self._seed(kind)
+        return self._store.indexes[kind.collection]
+
+    def among(self, kind: type[R], ids: Iterable[str]) -> list[R]:
+        """The records with these ids, and all that this trial has written, oldest first."""
+        seed, touched = self._seed(kind), self._overlay.get(kind.collection, {})
+        places = self.index(kind).places
+        seeded = sorted((key for key in {*ids, *touched} if key in seed), key=places.__getitem__)
+        keys = (*seeded, *(key for key in touched if key not in seed))
+        records = (touched[key] if key in touched else seed[key] for key in keys)
+        return [cast(R, record) for record in records if record is not None]
 
     def insert(self, record: R, *, bookkeeping: bool = False) -> R:
         if self.get(type(record), record.record_id) is not None:

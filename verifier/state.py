@@ -1,12 +1,17 @@
 """The records at some point of a trial: the initial state with the changes that landed."""
 
+import json
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ..evidence.base import Row
 from ..evidence.changes import Change
 from ..evidence.trial import World
 from ..scenarios.matchers import matches, row_matches
 from ..scenarios.rules import Expectation
+
+_LARGE = 200
+"""From this many seeded records on, what an expectation selects among them is worked out only once."""
 
 
 class State:
@@ -34,7 +39,14 @@ class State:
         return accepts_count(expectation, self.count(expectation))
 
     def count(self, expectation: Expectation) -> int:
-        return len(self.selected(expectation))
+        collection = expectation.records or ""
+        if len(self._world.records.get(collection, ())) < _LARGE:
+            return len(self.selected(expectation))
+        seeded = _selected_in_seed(_Question(self._world, expectation))
+        return len(seeded) + sum(
+            self.selects(expectation, collection, row) - (record in seeded)
+            for record, row in self._touched.get(collection, {}).items()
+        )
 
     def selected(self, expectation: Expectation) -> list[Row]:
         collection = expectation.records or ""
@@ -47,6 +59,28 @@ class State:
         if row is None or expectation.records != collection:
             return False
         return row_matches(expectation.where, row, self._world.catalog.collections[collection].fields)
+
+
+class _Question:
+    """Equal where the very same seed is asked the same thing. It holds the seed, so its id is not reused."""
+
+    def __init__(self, world: World, expectation: Expectation) -> None:
+        self.world, self.expectation = world, expectation
+        # As JSON, since Python takes true for 1 and a matcher does not.
+        self._identity = (id(world), expectation.records, json.dumps(expectation.where))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Question) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+
+@lru_cache(maxsize=32)
+def _selected_in_seed(question: _Question) -> frozenset[str]:
+    start, collection = State(question.world), question.expectation.records or ""
+    rows = question.world.records[collection].items()
+    return frozenset(record for record, row in rows if start.selects(question.expectation, collection, row))
 
 
 def accepts_count(expectation: Expectation, count: int) -> bool:

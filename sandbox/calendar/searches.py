@@ -1,11 +1,12 @@
 """Operations that look through calendars."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import chain, islice
 
 from ..errors import Invalid, NotFound
+from ..index import rarest
 from ..records import Address, Instant, Value
 from ..transaction import Transaction
 from .access import address_of, calendar_id, open_calendar, role_on
@@ -16,6 +17,8 @@ from .system import calendar
 from .times import Bound, place
 
 LONGEST_BUSY_WINDOW = timedelta(days=366)
+_MOST_DAYS = 400
+_ANY_DAY = "any"
 
 
 @calendar.reads()
@@ -27,7 +30,9 @@ def list_events(tx: Transaction, query: EventQuery) -> list[Event | Occurrence]:
         raise Invalid("The specified time range is empty.", field="end", reason="timeRangeEmpty")
     if query.series is not None and not ((one := find_event(tx, query.series)) and one.calendar == home.id):
         raise NotFound(f"No event {query.series} exists.")
-    events = chain(tx.all(Event), tx.all(DeletedEvent) if query.include_cancelled else ())
+    events = chain(
+        _candidates(tx, query, since, until), tx.all(DeletedEvent) if query.include_cancelled else ()
+    )
     chosen = [each for each in events if each.calendar == home.id and query.series in (None, each.id)]
     found = heapq.merge(*(_matches(tx, each, query, since, until) for each in chosen), key=by_start)
     return list(islice(found, query.offset, query.offset + query.limit))
@@ -63,7 +68,8 @@ def get_free_busy(tx: Transaction, query: BusyQuery) -> list[Availability]:
     if until - since > LONGEST_BUSY_WINDOW:
         raise Invalid("The requested time range is too long.", field="end", reason="timeRangeTooLong")
     everything = EventQuery()
-    entries = [entry for each in tx.all(Event) for entry in _matches(tx, each, everything, since, until)]
+    events = _candidates(tx, everything, since, until)
+    entries = [entry for each in events for entry in _matches(tx, each, everything, since, until)]
     return [_availability(tx, name, sorted(entries, key=by_start)) for name in query.calendars]
 
 
@@ -82,6 +88,34 @@ def _availability(tx: Transaction, name: str, entries: list[Event | Occurrence])
         and entry.responses.get(person) != "declined"
     )
     return Availability(calendar=name, known=known, busy=tuple(busy) if known else ())
+
+
+def _candidates(
+    tx: Transaction, query: EventQuery, since: datetime | None, until: datetime | None
+) -> Iterable[Event]:
+    """At least the events that have a match. A series always may: its dates have texts of their own."""
+    index = tx.index(Event)
+    narrowed: list[Sequence[str]] = []
+    if words := _words(query):
+        narrowed.append(
+            index.mentioning(_text, rarest(words, lambda each: len(index.mentioning(_text, each))))
+        )
+    if since and until and len(days := _days(since, until)) <= _MOST_DAYS:
+        narrowed.append(index.tagged(_days_of, days))
+    if not narrowed:
+        return tx.all(Event)
+    return tx.among(Event, [*min(narrowed, key=len), *index.tagged(_days_of, [_ANY_DAY])])
+
+
+def _days_of(event: Event) -> Sequence[int | str]:
+    days = _days(*event.span)
+    return [_ANY_DAY] if event.recurrence or len(days) > _MOST_DAYS else days
+
+
+def _days(start: datetime, end: datetime) -> range:
+    """In UTC, with one day to spare, since times in one zone compare by the wall clock."""
+    first, last = sorted(int(each.timestamp() // 86_400) for each in (start, end))
+    return range(first, last + 2)
 
 
 def _matches(
@@ -106,12 +140,20 @@ def _matches(
     return iter(sorted(found, key=by_start))
 
 
-def _fits(entry: Entry, query: EventQuery) -> bool:
+def _text(entry: Entry) -> str:
     people = (entry.organizer, *entry.attendees, *entry.names.values())
-    text = " ".join((entry.title, entry.description, entry.location, *people)).casefold()
+    return " ".join((entry.title, entry.description, entry.location, *people))
+
+
+def _words(query: EventQuery) -> list[str]:
+    return (query.text or "").replace('"', " ").casefold().split()
+
+
+def _fits(entry: Entry, query: EventQuery) -> bool:
+    text = _text(entry).casefold()
     return (
         (query.include_cancelled or entry.status != "cancelled")
-        and all(word in text for word in (query.text or "").replace('"', " ").casefold().split())
+        and all(word in text for word in _words(query))
         and query.uid in (None, entry.uid)
         and (query.properties or {}).items() <= entry.properties.items()
         and (query.shared_properties or {}).items() <= entry.shared_properties.items()

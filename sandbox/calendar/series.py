@@ -85,7 +85,7 @@ def dates(
 def exceptions(tx: Transaction, event: Event) -> list[Occurrence]:
     """The dates that were changed or cancelled on their own."""
     schedule = schedule_of(event)
-    edited = (date for date in tx.all(Occurrence) if date.series == event.id and date.edited)
+    edited = (date for date in tx.find(Occurrence, series=event.id) if date.edited)
     return [date for date in edited if schedule.includes(date.original_start)]
 
 

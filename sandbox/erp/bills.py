@@ -7,8 +7,8 @@ from decimal import Decimal
 from ..errors import AlreadyExists, Invalid
 from ..transaction import Transaction
 from .documents import DocumentChanges, DocumentDetails, DocumentSearch
-from .entries import ById, NewLine, add_document, change, derived, given, page, referenced
-from .records import Bill, BillState, Id, Line, Order
+from .entries import ById, NewLine, add_document, change, given, page, referenced, revised
+from .records import Bill, BillState, Line, Order, OrderId, SupplierId
 from .system import erp
 
 _FIXED_ONCE_POSTED = ("supplier", "lines", "date", "currency")
@@ -24,9 +24,9 @@ class BillDetails(DocumentDetails):
 
 
 class NewBill(BillDetails):
-    supplier: Id | None = None
+    supplier: SupplierId | None = None
     """The supplier's id; the order's supplier unless given."""
-    order: Id | None = None
+    order: OrderId | None = None
     """The id of the order that it charges for."""
     lines: tuple[NewLine, ...] | None = None
     """What is charged; unless given, whatever the order has not been billed for yet."""
@@ -37,7 +37,7 @@ class BillChanges(BillDetails, DocumentChanges):
 
 
 class BillSearch(DocumentSearch):
-    order: Id | None = None
+    order: OrderId | None = None
     """The id of the order that it charges for."""
     state: BillState | None = None
 
@@ -51,7 +51,7 @@ def search_bills(
     def fits(each: Bill) -> bool:
         return search.fits(each) and search.state in (None, each.state) and search.order in (None, each.order)
 
-    return page(reversed(list(tx.all(Bill))), search, matching or fits)
+    return page(tx.select(Bill, matching or search.sieve(fits))[::-1], search)
 
 
 @erp.reads(record=lambda wanted: wanted.id)
@@ -89,7 +89,7 @@ def update_bill(tx: Transaction, changes: BillChanges, cleared: Collection[str] 
     old, fields = tx.require(Bill, changes.id), dict.fromkeys(cleared) | given(changes)
     if order := _order_of(tx, changes.lines or ()):
         fields["order"] = old.order or order.id
-    bill = change(tx, old, fields | derived(tx, fields, changes.lines, old.lines))
+    bill = revised(tx, old, fields, changes.lines)
     for name in _FIXED_ONCE_POSTED:
         if old.state == "posted" and getattr(bill, name) != getattr(old, name):
             raise Invalid(f"The {name} of a posted bill cannot be changed.", field=name)

@@ -1,8 +1,11 @@
 """The arguments that orders and bills share."""
 
+from collections.abc import Callable
+
+from ..index import Sieve
 from ..records import Value
-from .entries import ById, NewLine, Search, mentions
-from .records import Currency, Document, Id
+from .entries import ById, D, NewLine, Search, mentions
+from .records import Currency, Document, SupplierId
 
 
 class DocumentDetails(Value):
@@ -19,7 +22,7 @@ class DocumentDetails(Value):
 
 
 class DocumentChanges(DocumentDetails, ById):
-    supplier: Id | None = None
+    supplier: SupplierId | None = None
     """The supplier's id."""
     lines: tuple[NewLine, ...] | None = None
     """Replaces all lines. To keep one, list it by its id."""
@@ -28,7 +31,7 @@ class DocumentChanges(DocumentDetails, ById):
 class DocumentSearch(Search):
     query: str | None = None
     """Text that occurs in the number, reference, origin, supplier's name or a line's description."""
-    supplier: Id | None = None
+    supplier: SupplierId | None = None
     """The supplier's id."""
     reference: str | None = None
     """Text that occurs in the reference."""
@@ -36,10 +39,24 @@ class DocumentSearch(Search):
     """Text that occurs in our own number."""
 
     def fits(self, each: Document) -> bool:
-        lines = (line.description for line in each.lines)
         return (
-            mentions(self.query, each.number, each.reference, each.origin, each.supplier_name, *lines)
+            mentions(self.query, *_texts(each))
             and self.supplier in (None, each.supplier)
             and mentions(self.reference, each.reference)
             and mentions(self.number, each.number)
         )
+
+    def sieve(self, test: Callable[[D], bool]) -> Sieve[D]:
+        """For a test that includes `fits`."""
+        return Sieve(
+            test, _text, [each.casefold() for each in (self.query, self.reference, self.number) if each]
+        )
+
+
+def _texts(each: Document) -> list[str]:
+    lines = (line.description for line in each.lines)
+    return [each.number, each.reference, each.origin, each.supplier_name, *lines]
+
+
+def _text(each: Document) -> str:
+    return "\n".join(_texts(each))

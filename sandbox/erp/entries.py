@@ -1,6 +1,6 @@
 """What the operations on all kinds of records share: ids, stamps, lines and searching."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Annotated, TypeVar
 
@@ -11,10 +11,12 @@ from ..face import invalid
 from ..records import Instant, Record, Value
 from ..transaction import Transaction
 from .amounts import Price, Quantity
-from .records import Bill, Document, Entry, Id, Line, Order, Product, Settings, Supplier
+from .records import Account, Bill, Document, Entry, Id, Line, Order, Product, ProductId, Settings, Supplier
 
 E = TypeVar("E", bound=Entry)
 D = TypeVar("D", bound=Document)
+
+Part = Line | Account
 
 _PREFIXES: Mapping[type[Document], str] = {Order: "P", Bill: "BILL/"}
 
@@ -34,7 +36,7 @@ class Search(Value):
 class NewLine(Value):
     id: Id | None = None
     """Only to keep an existing line: its id. What is left out then stays as it is."""
-    product: Id | None = None
+    product: ProductId | None = None
     """The product's id. A line without one needs a description."""
     description: str | None = None
     """The product's name unless given."""
@@ -83,8 +85,8 @@ def referenced(tx: Transaction, kind: type[E], record_id: int, field: str) -> E:
     return record
 
 
-def page(records: Iterable[E], search: Search, matching: Callable[[E], bool]) -> list[E]:
-    return [record for record in records if matching(record)][search.offset :][: search.limit]
+def page(records: list[E], search: Search) -> list[E]:
+    return records[search.offset :][: search.limit]
 
 
 def mentions(wanted: str | None, *texts: str) -> bool:
@@ -108,6 +110,17 @@ def derived(
         complete = _complete(tx, lines, old)
         found |= {"lines": complete, "total": sum((line.subtotal for line in complete), Decimal(0))}
     return found
+
+
+def removed(old: Supplier | Document, before: Sequence[Part], after: Sequence[Part]) -> tuple[int, ...]:
+    """Remembered so that deleting a part a second time can be recognised as the same write."""
+    kept = {part.id for part in after}
+    return (*old.removed, *(part.id for part in before if part.id not in kept))
+
+
+def revised(tx: Transaction, old: D, fields: Mapping[str, object], lines: Sequence[NewLine] | None) -> D:
+    new = change(tx, old, {**fields, **derived(tx, fields, lines, old.lines)})
+    return change(tx, new, {"removed": removed(old, old.lines, new.lines)})
 
 
 def _complete(tx: Transaction, lines: Sequence[NewLine], old: Sequence[Line]) -> list[Line]:

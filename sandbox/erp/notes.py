@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..errors import Invalid
 from ..transaction import Transaction
 from .entries import Search, add, mentions, page, referenced
-from .records import Bill, Entry, Id, Note, NoteFields, Order, Supplier
+from .records import Bill, BillId, Entry, Note, NoteFields, Order, OrderId, Supplier, SupplierId
 from .system import erp
 
 _PARENTS: dict[str, type[Entry]] = {"order": Order, "bill": Bill, "supplier": Supplier}
@@ -14,11 +14,11 @@ _PARENTS: dict[str, type[Entry]] = {"order": Order, "bill": Bill, "supplier": Su
 class NoteSearch(Search):
     query: str | None = None
     """Text that occurs in the subject or body."""
-    order: Id | None = None
+    order: OrderId | None = None
     """The id of the order that it is on."""
-    bill: Id | None = None
+    bill: BillId | None = None
     """The id of the bill that it is on."""
-    supplier: Id | None = None
+    supplier: SupplierId | None = None
     """The id of the supplier that it is on."""
 
 
@@ -41,7 +41,7 @@ def search_notes(
         on_it = _parents(search).items() <= _parents(each).items()
         return on_it and mentions(search.query, each.subject, each.body)
 
-    return page(reversed(list(tx.all(Note))), search, matching or fits)
+    return page(tx.select(Note, matching or fits)[::-1], search)
 
 
 @erp.writes(record=_addressed)

@@ -6,8 +6,8 @@ from ..errors import Invalid
 from ..records import Instant
 from ..transaction import Transaction
 from .documents import DocumentChanges, DocumentDetails, DocumentSearch
-from .entries import ById, NewLine, add_document, change, derived, given, page
-from .records import Bill, Id, Order, OrderState, Settings
+from .entries import ById, NewLine, add_document, change, given, page, revised
+from .records import Bill, Order, OrderState, Settings, SupplierId
 from .system import erp
 
 
@@ -19,7 +19,7 @@ class OrderDetails(DocumentDetails):
 
 
 class NewOrder(OrderDetails):
-    supplier: Id
+    supplier: SupplierId
     """The supplier's id."""
     lines: tuple[NewLine, ...] = ()
     """What is ordered."""
@@ -42,7 +42,7 @@ def search_orders(
     def fits(each: Order) -> bool:
         return search.fits(each) and search.state in (None, each.state)
 
-    return page(reversed(list(tx.all(Order))), search, matching or fits)
+    return page(tx.select(Order, matching or search.sieve(fits))[::-1], search)
 
 
 @erp.reads(record=lambda wanted: wanted.id)
@@ -61,7 +61,7 @@ def create_order(tx: Transaction, new: NewOrder) -> Order:
 def update_order(tx: Transaction, changes: OrderChanges, cleared: Collection[str] = ()) -> Order:
     """Change a purchase order or its lines. What is left out stays. A confirmed order cannot lose lines."""
     old, fields = tx.require(Order, changes.id), dict.fromkeys(cleared) | given(changes)
-    order = change(tx, old, fields | derived(tx, fields, changes.lines, old.lines))
+    order = revised(tx, old, fields, changes.lines)
     if order.state == "confirmed" and {line.id for line in old.lines} - {line.id for line in order.lines}:
         raise Invalid("A line of a confirmed order cannot be deleted.", field="lines")
     return order

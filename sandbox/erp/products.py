@@ -50,7 +50,7 @@ def search_products(
             and search.active == each.active
         )
 
-    return page(tx.all(Product), search, matching or fits)
+    return page(tx.select(Product, matching or fits), search)
 
 
 @erp.reads(record=lambda wanted: wanted.id)

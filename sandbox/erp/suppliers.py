@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from ..errors import AlreadyExists, Invalid
 from ..records import Address
 from ..transaction import Transaction
-from .entries import ById, Search, add, change, given, mentions, page
-from .records import Account, Bill, Iban, Name, Order, Supplier, SupplierFields
+from .entries import ById, Search, add, change, given, mentions, page, removed
+from .records import Account, Bill, Iban, Name, Order, Supplier, SupplierFields, SupplierId
 from .system import erp
 
 
@@ -24,6 +24,8 @@ class SupplierSearch(Search):
 
 
 class SupplierChanges(ById):
+    id: SupplierId
+    """The supplier's id, as a search or its creation gave it."""
     name: Name | None = None
     email: Address | None = None
     iban: Iban | None = None
@@ -63,7 +65,7 @@ def search_suppliers(
             and search.active == each.active
         )
 
-    return page(tx.all(Supplier), search, matching or fits)
+    return page(tx.select(Supplier, matching or fits), search)
 
 
 @erp.reads(record=lambda wanted: wanted.id)
@@ -91,6 +93,7 @@ def update_supplier(
     elif changes.iban not in (None, old.iban):
         fields["accounts"] = _only_account(tx, changes.iban)
     supplier = change(tx, old, fields)
+    supplier = change(tx, supplier, {"removed": removed(old, old.accounts, supplier.accounts)})
     if supplier.name != old.name:
         for document in _documents(tx, supplier):
             tx.update(document.model_copy(update={"supplier_name": supplier.name}))

@@ -6,6 +6,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from ..errors import NotFound
+from ..index import Sieve
 from ..records import Instant, Value
 from ..transaction import Transaction
 from .composing import DraftId
@@ -69,8 +70,8 @@ def search_messages(
 ) -> list[Message]:
     """Find received and sent messages, newest first. To see whether a mail went out, search `sent`."""
     # A face with a query language of its own passes `matching`, which then stands for all the filters.
-    found = filter(matching or (lambda each: _message_fits(each, search)), tx.all(Message))
-    return newest_first(found)[: search.limit]
+    fits = Sieve[Message](lambda each: _message_fits(each, search), searchable_text, _fragments(search))
+    return newest_first(tx.select(Message, matching or fits))[: search.limit]
 
 
 @MAIL.reads(record=lambda message: message.id)
@@ -102,7 +103,8 @@ def list_drafts(
     tx: Transaction, search: DraftSearch, *, matching: Callable[[Draft], bool] | None = None
 ) -> list[Draft]:
     """Find drafts, newest first."""
-    return newest_first(filter(matching or (lambda each: _fits(each, search)), tx.all(Draft)))[: search.limit]
+    fits = Sieve[Draft](lambda each: _fits(each, search), searchable_text, _fragments(search))
+    return newest_first(tx.select(Draft, matching or fits))[: search.limit]
 
 
 @MAIL.reads(record=lambda draft: draft.id)
@@ -124,6 +126,11 @@ def people(mail: Content, addresses: Iterable[str]) -> str:
 def searchable_text(mail: Message | Draft) -> str:
     everyone = people(mail, (mail.sender, *mail.to, *mail.cc, *mail.bcc))
     return "\n".join((mail.subject, mail.body, everyone, *mail.attachments))
+
+
+def _fragments(search: DraftSearch) -> list[str]:
+    words = [word.strip('"') for word in (search.text or "").split()]
+    return [each.casefold() for each in (*words, search.subject) if each]
 
 
 def _fits(mail: Message | Draft, search: DraftSearch) -> bool:

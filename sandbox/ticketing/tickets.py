@@ -1,14 +1,15 @@
 """Operations on tickets. Assigning and moving one are updates, so a fault on `update_ticket` hits them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from functools import partial
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
 from ...evidence.base import Row
 from ..errors import Invalid
+from ..index import rarest
 from ..records import Address, Value
 from ..transaction import Transaction
 from .records import (
@@ -143,26 +144,28 @@ def get_ticket(tx: Transaction, ref: TicketRef) -> Ticket:
 
 @TICKETING.reads()
 def search_tickets(
-    tx: Transaction, search: TicketSearch, select: Callable[[list[Ticket]], list[Ticket]] | None = None
+    tx: Transaction,
+    search: TicketSearch,
+    select: Callable[[list[Ticket]], list[Ticket]] | None = None,
+    fragments: Sequence[str] = (),
 ) -> TicketPage:
     """Find the tickets that meet all the given conditions, newest first."""
     words = (search.text or "").casefold().split()
-    comments: defaultdict[str, list[str]] = defaultdict(list)
-    for comment in tx.all(Comment) if words else ():
-        comments[comment.ticket].append(comment.body)
+    labels = [label.casefold() for label in search.labels or ()]
 
     def mentions(ticket: Ticket) -> bool:
-        texts = (ticket.key, ticket.summary, ticket.description, *ticket.labels, *comments[ticket.key])
+        comments = (comment.body for comment in tx.find(Comment, ticket=ticket.key))
+        texts = (ticket.key, ticket.summary, ticket.description, *ticket.labels, *comments)
         text = "\n".join(texts).casefold()
         return all(word in text for word in words)
 
     found = [
         ticket
-        for ticket in tx.all(Ticket)
+        for ticket in _candidates(tx, [*words, *labels, *fragments])
         if (not search.project or ticket.project == search.project)
         and (not search.assignee or ticket.assignee == search.assignee)
         and (not search.status or ticket.status.casefold() == search.status.casefold())
-        and all(label.casefold() in map(str.casefold, ticket.labels) for label in search.labels or ())
+        and all(label in map(str.casefold, ticket.labels) for label in labels)
         and (not words or mentions(ticket))
     ]
     found.sort(key=lambda ticket: ticket.created)
@@ -213,6 +216,28 @@ def delete_ticket(tx: Transaction, deletion: TicketDeletion) -> None:
             _remove(tx, child)
         else:
             tx.update(changed(child, parent=None, updated=tx.now))
+
+
+def _candidates(tx: Transaction, fragments: Sequence[str]) -> Iterable[Ticket]:
+    """At least the tickets that hold each case-folded fragment in one of their texts or comments."""
+    if not fragments:
+        return tx.all(Ticket)
+    own, said = partial(tx.index(Ticket).mentioning, _texts), partial(tx.index(Comment).mentioning, _body)
+    fragment = rarest(fragments, lambda each: len(own(each)) + len(said(each)))
+    return tx.among(Ticket, [*own(fragment), *(each.ticket for each in tx.among(Comment, said(fragment)))])
+
+
+def _texts(ticket: Ticket) -> str:
+    texts = (ticket.key, ticket.summary, ticket.description, ticket.environment, *ticket.labels)
+    return "\n".join(map(str, (*texts, *_flat(ticket.custom_fields.values()))))
+
+
+def _flat(values: Iterable[JsonValue]) -> list[JsonValue]:
+    return [each for value in values for each in (value if isinstance(value, list) else [value])]
+
+
+def _body(comment: Comment) -> str:
+    return comment.body
 
 
 def _remove(tx: Transaction, ticket: Ticket) -> None:

@@ -1,7 +1,7 @@
 """An Odoo field: how it is read from a record, and which argument of an operation a write to it becomes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from operator import attrgetter
@@ -33,6 +33,8 @@ class Column:
     """The mock holds the same value in every record, so writing just that value loses nothing."""
     tidy: Callable[[str], str] = str
     """Puts a searched text into the stored form."""
+    text: Callable[[Any], object] | None = None
+    """Set where the field is a text that the record itself holds, so that it can be indexed."""
 
     def read(self, tx: Transaction, item: object) -> Cell:
         """Empty is None, and a many2one is the bare id."""
@@ -67,11 +69,11 @@ class Column:
 
 def shown(kind: ColumnType, path: str, relation: str | None = None) -> Column:
     get = attrgetter(path)
-    return Column(kind, lambda _, item: get(item), relation=relation)
+    return Column(kind, lambda _, item: get(item), relation=relation, text=get if kind == "char" else None)
 
 
 def stored(kind: ColumnType, path: str, relation: str | None = None) -> Column:
-    return Column(kind, shown(kind, path).get, path.rpartition(".")[2], relation)
+    return replace(shown(kind, path, relation), argument=path.rpartition(".")[2])
 
 
 def selection(name: str, choices: Mapping[str, str | bool]) -> Column:

@@ -1,11 +1,13 @@
 """Search domains: terms of field, operator and value, combined in prefix notation."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from pydantic import JsonValue
 
 from ...errors import Unsupported
+from ...index import Sieve
 from .comparisons import NEGATIONS, comparison
 from .errors import bad_value
 from .model import Env, Model, Terms
@@ -15,6 +17,8 @@ Test = Callable[[Any], bool]
 MAX_TERMS = 2000
 MAX_DEPTH = 8
 _OPERANDS = {"&": 2, "|": 2, "!": 1}
+# No wildcard, and no "i", which `ilike` equates with letters that fold differently.
+_LITERAL = re.compile(r"[A-HJ-Za-hj-z0-9 ./@-]+")
 
 
 class Domains:
@@ -29,8 +33,9 @@ class Domains:
         test = self._compile(model, domain, 0)
         asked = any(term[:1] == ["active"] for term in domain if isinstance(term, list))
         if asked or "active" not in model.columns or not self._env.context.get("active_test", True):
-            return test
-        return lambda item: bool(model.columns["active"].read(self._env.tx, item)) and test(item)
+            return _sieved(test, model, domain)
+        active = model.columns["active"]
+        return _sieved(lambda item: bool(active.read(self._env.tx, item)) and test(item), model, domain)
 
     def _compile(self, model: Model[Any], domain: JsonValue, depth: int) -> Test:
         if not isinstance(domain, list):
@@ -105,6 +110,15 @@ def plain_terms(domain: list[JsonValue]) -> Terms:
             case _:
                 pass
     return terms
+
+
+def _sieved(test: Test, model: Model[Any], domain: list[JsonValue]) -> Test:
+    """Lets an index serve the first term that asks for a text, if all terms must hold."""
+    for name, value in () if "|" in domain else plain_terms(domain).items():
+        column = model.column(name)
+        if column.text and isinstance(value, str) and (runs := _LITERAL.findall(column.tidy(value))):
+            return Sieve(test, column.text, [run.casefold() for run in runs])
+    return test
 
 
 def _evaluate(steps: list[str | Test], item: object) -> bool:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from ....evidence.wire import Request
 from ...errors import Unsupported
 from ...google.params import flag
+from ...index import Sieve
 from ...transaction import Transaction
 from ..operations import MessageSearch, search_messages
 from ..reading import newest_first, people, searchable_text
@@ -29,6 +30,7 @@ _RECIPIENT_FIELDS = {
     "cc": ("cc",),
     "bcc": ("bcc",),
 }
+_TEXT_OPERATORS = ("", "subject", "filename", "from", *_RECIPIENT_FIELDS)
 _STATES = (
     "unread",
     "starred",
@@ -64,7 +66,15 @@ def selection(tx: Transaction, request: Request) -> Test:
         labels = set(label_ids(tx, message))
         return labels.issuperset(required) and (everywhere or not labels & DISCARDED) and test(message)
 
-    return selects
+    return Sieve(selects, searchable_text, list(_required_words(query)))
+
+
+def _required_words(query: Query) -> Iterator[str]:
+    if isinstance(query, Group) and (query.needs_all or len(query.queries) == 1):
+        for each in query.queries:
+            yield from _required_words(each)
+    elif isinstance(query, Term) and query.operator in _TEXT_OPERATORS and query.value.lower() != "me":
+        yield from _words(query.value).split()
 
 
 def _wanted(query: Query) -> Iterator[Term]:

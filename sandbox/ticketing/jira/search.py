@@ -111,9 +111,8 @@ def _find(api: Api, jql: JsonValue, limit: int, offset: int = 0) -> TicketPage:
         raise Invalid(
             "Unbounded JQL queries are not allowed here. Please add a search restriction to your query."
         )
-    return search_tickets(
-        api.tx, TicketSearch(project=query.project, limit=limit, offset=offset), query.select
-    )
+    wanted = TicketSearch(project=query.project, limit=limit, offset=offset)
+    return search_tickets(api.tx, wanted, query.select, query.fragments)
 
 
 def _issues(api: Api, tickets: Sequence[Ticket], asked: Row) -> list[Json]:

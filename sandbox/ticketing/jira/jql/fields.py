@@ -1,11 +1,9 @@
 """The fields that a query can name: what a ticket holds in each, and what a literal means there."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from functools import cached_property
 from typing import Literal
 
 from ....errors import Invalid, Unsupported
@@ -77,6 +75,10 @@ class Fields:
             raise Unsupported(f'The jira mock does not support the field "{name}" in JQL.')
         raise Invalid(f"Field '{name}' does not exist or you do not have permission to view it.")
 
+    def is_labels(self, name: str) -> bool:
+        """A custom field of that name is not."""
+        return self.get(name) is self._known["labels"]
+
     def _text_fields(self) -> dict[str, Field]:
         def own(ticket: Ticket) -> list[Point]:
             custom = (value for value in ticket.custom_fields.values() if isinstance(value, str))
@@ -89,9 +91,9 @@ class Fields:
             "summary": Field("text", lambda ticket: named(ticket.summary)),
             "description": Field("text", lambda ticket: named(ticket.description)),
             "environment": Field("text", lambda ticket: named(ticket.environment)),
-            "comment": Field("text", lambda ticket: self._comments[ticket.key]),
+            "comment": Field("text", self._comments),
             "textfields": Field("text", lambda ticket: joined(own(ticket))),
-            "text": Field("text", lambda ticket: joined([*own(ticket), *self._comments[ticket.key]])),
+            "text": Field("text", lambda ticket: joined([*own(ticket), *self._comments(ticket)])),
         }
 
     def _name_fields(self) -> dict[str, Field]:
@@ -154,12 +156,8 @@ class Fields:
             case _:
                 return Field("name", points(named), lambda text: named(Numbered(field.options).name_of(text)))
 
-    @cached_property
-    def _comments(self) -> defaultdict[str, list[Point]]:
-        comments: defaultdict[str, list[Point]] = defaultdict(list)
-        for comment in self._api.tx.all(Comment):
-            comments[comment.ticket] += named(comment.body)
-        return comments
+    def _comments(self, ticket: Ticket) -> list[Point]:
+        return named(*(comment.body for comment in self._api.tx.find(Comment, ticket=ticket.key)))
 
     def _projects(self, text: str) -> list[Point]:
         names = self._api.names

@@ -1,7 +1,7 @@
 """Turns a parsed query into a filter and an order."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lark import Token, Tree
@@ -12,7 +12,7 @@ from ..face import Api
 from .fields import Field, Fields, Point, keyed, named, timed
 from .syntax import Node, bad_query, is_empty, parse, text_of
 from .times import TIME_FUNCTIONS, time_function
-from .words import text_matcher
+from .words import required_fragments, text_matcher
 
 Test = Callable[[Ticket], bool | None]
 """None where the field is empty: as in Jira, neither a clause nor its negation matches then."""
@@ -42,6 +42,8 @@ class Query:
     """Fields, and whether each descends."""
     project: str | None
     """The one project to which it is plainly confined."""
+    fragments: Sequence[str] = ()
+    """What every ticket that it selects holds in its texts, labels or comments."""
 
     @property
     def bounded(self) -> bool:
@@ -62,7 +64,9 @@ def compile_query(api: Api, jql: str) -> Query:
     condition = next((part for part in parts if part.data != "order"), None)
     if condition is None:
         return Query(None, order, None)
-    return Query(compiler.test(condition), order, compiler.project(condition))
+    return Query(
+        compiler.test(condition), order, compiler.project(condition), [*compiler.fragments(condition)]
+    )
 
 
 class _Compiler:
@@ -93,6 +97,18 @@ class _Compiler:
                     key = self._api.names.project_key(text_of(operand))
                     return key if key in self._api.names.projects else None
         return None
+
+    def fragments(self, condition: Tree[Token]) -> Iterator[str]:
+        if condition.data == "all":
+            for node in _branches(condition):
+                yield from self.fragments(node)
+        elif condition.data == "clause":
+            name, sign, operand = _clause_parts(condition)
+            if isinstance(operand, Token) and not is_empty(operand):
+                if sign == "~":
+                    yield from required_fragments(text_of(operand))
+                elif sign == "=" and self._fields.is_labels(name):
+                    yield text_of(operand).casefold()
 
     def _clause(self, name: str, written: str, operand: Node) -> Test:
         field, sign = self._fields.get(name), _NEGATED.get(written, written)

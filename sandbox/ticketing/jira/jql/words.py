@@ -24,6 +24,15 @@ def text_matcher(search: str) -> Callable[[str], bool]:
     return matches
 
 
+def required_fragments(search: str) -> list[str]:
+    """What occurs, case-folded, in every text that matches."""
+    alternatives = [terms for terms in _alternatives(search) if terms]
+    if len(alternatives) != 1:
+        return []
+    words = (word for wanted, phrase in alternatives[0] if wanted for word in phrase)
+    return [part for word in words for part in re.split(r"[*?]", _stem(word)) if part]
+
+
 def _alternatives(search: str) -> list[list[_Term]]:
     alternatives: list[list[_Term]] = [[]]
     wanted = True
