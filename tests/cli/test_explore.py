@@ -109,7 +109,7 @@ def test_model_calls_are_replayed_up_to_the_fault_and_are_spoiled_too(tmp_path):
 @pytest.mark.parametrize(
     ("words", "bugs"),
     [
-        pytest.param(["--budget=8", "TakesItsOwnEventForAConflict", "SearchesOnceThenRetries"], 2, id="some"),
+        pytest.param(["--budget=9", "TakesItsOwnEventForAConflict", "SearchesOnceThenRetries"], 2, id="some"),
         pytest.param([], 25, id="all", marks=pytest.mark.extended),
     ],
 )
