@@ -21,6 +21,16 @@ class FieldInfo(Frozen):
     """It is held in capitals without spaces, as an IBAN is, and matchers are read that way too."""
     step: bool = False
     """Changing it is a business step of its own, even on a record that the trial created."""
+    aliases: dict[str, str] = {}
+    """Other spellings of its values, such as a vendor's, in lower case, each with ours."""
+    form: tuple[str, str] | None = None
+    """A pattern that every value fits, and what to tell an author whose value does not."""
+    refers: str | None = None
+    """It holds the id of a record in this collection. A scenario may name that record instead."""
+    local: bool = False
+    """A time that a scenario writes without an offset is in the zone of the seeded records."""
+    continued_in: str | None = None
+    """A field with more of this text, which matchers see too."""
 
 
 class Parent(Frozen):
@@ -41,6 +51,8 @@ class CollectionInfo(Frozen):
     """Records may hold fields that are not listed."""
     title: tuple[str, ...] = ()
     """The fields by which a person recognises a record."""
+    named_by: tuple[str, ...] = ()
+    """The fields whose values a scenario may write in place of a record's id."""
     parent: Parent | None = None
 
 

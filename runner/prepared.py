@@ -9,6 +9,7 @@ from ..sandbox.builtin import BUILTIN
 from ..sandbox.sandbox import Blueprint, Registry
 from ..scenarios.document import Document
 from ..scenarios.model import Scenario
+from ..scenarios.resolving import resolved
 from .extending import with_own_systems
 
 
@@ -26,7 +27,7 @@ class Prepared:
 
 
 def prepare(scenario: Scenario, registry: Registry = BUILTIN, seeded: datetime | None = None) -> Prepared:
-    """Raises ContentError for a mistake in the scenario's `state` or in its own systems."""
+    """Raises ContentError for a mistake in the scenario's `state`, a reference to it, or its own systems."""
     return seed(scenario, registry, with_own_systems(registry, scenario), seeded)
 
 
@@ -36,4 +37,4 @@ def seed(scenario: Scenario, registry: Registry, whole: Registry, seeded: dateti
     blueprint = Blueprint(whole, scenario.state, now.replace(tzinfo=now.tzinfo or UTC), scenario.hosts)
     systems = tuple(each for each in whole.catalog.systems if each.implicit or each.name in scenario.state)
     world = World(catalog=Catalog(systems=systems), records=blueprint.records())
-    return Prepared(scenario, blueprint, world, now, registry=registry)
+    return Prepared(resolved(scenario, world), blueprint, world, now, registry=registry)

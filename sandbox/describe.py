@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from ..evidence.catalog import CollectionInfo, FieldInfo, FieldKind
-from .records import ADDRESS, BOOKKEEPING, COMPACT, STAMP, STEP, Marker, Record
+from .records import ADDRESS, BOOKKEEPING, COMPACT, LOCAL, STAMP, STEP, Marker, Record, Spelling
 
 _LISTS = (list, tuple, set, frozenset)
 _KINDS: tuple[tuple[tuple[type, ...], FieldKind], ...] = (
@@ -30,6 +30,7 @@ def describe_collection(record: type[Record]) -> CollectionInfo:
         description=inspect.cleandoc(record.__doc__ or ""),
         fields=describe_fields(record),
         title=record.title_fields,
+        named_by=record.name_fields,
         parent=record.parent_record,
     )
 
@@ -60,7 +61,9 @@ def _parts(annotation: object) -> Iterator[object]:
             yield list
         for argument in arguments:
             yield from _parts(argument)
-    elif isinstance(annotation, Marker) or (isinstance(annotation, type) and annotation is not NoneType):
+    elif isinstance(annotation, Marker | Spelling) or (
+        isinstance(annotation, type) and annotation is not NoneType
+    ):
         yield annotation
     elif origin is not None:
         yield origin
@@ -70,6 +73,7 @@ def _describe(parts: list[object], description: str) -> FieldInfo:
     types: list[type] = [part for part in parts if isinstance(part, type) and part is not list]
     kinds: set[FieldKind] = {_kind(each) for each in types}
     models = [each for each in types if issubclass(each, BaseModel)]
+    spelling = next((part for part in parts if isinstance(part, Spelling)), Spelling())
     return FieldInfo(
         kind="address" if ADDRESS in parts else kinds.pop() if len(kinds) == 1 else "any",
         many=list in parts,
@@ -79,6 +83,11 @@ def _describe(parts: list[object], description: str) -> FieldInfo:
         bookkeeping=BOOKKEEPING in parts or STAMP in parts,
         compact=COMPACT in parts,
         step=STEP in parts,
+        local=LOCAL in parts,
+        aliases=dict(spelling.aliases or {}),
+        form=spelling.form,
+        refers=spelling.refers,
+        continued_in=spelling.continued_in,
     )
 
 

@@ -1,5 +1,6 @@
 """The base of all business records and operation arguments, and what their annotations mean."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, ClassVar
@@ -24,6 +25,18 @@ STEP = Marker("step")
 COMPACT = Marker("compact")
 """Held in capitals without spaces, as an IBAN is. A scenario may write it either way."""
 ADDRESS = Marker("address")
+LOCAL = Marker("local")
+"""A time that a scenario may write without an offset, meaning the `timezone` of the seeded records."""
+
+
+@dataclass(frozen=True, eq=False)
+class Spelling:
+    """How a scenario may write a field's values. The parts are those of `FieldInfo`."""
+
+    aliases: Mapping[str, str] | None = None
+    form: tuple[str, str] | None = None
+    refers: str | None = None
+    continued_in: str | None = None
 
 
 def _assume_utc(moment: datetime) -> datetime:
@@ -62,6 +75,7 @@ class Record(Value):
     noun: ClassVar[str]
     id_field: ClassVar[str] = "id"
     title_fields: ClassVar[tuple[str, ...]] = ()
+    name_fields: ClassVar[tuple[str, ...]] = ()
     parent_record: ClassVar[Parent | None] = None
 
     @property

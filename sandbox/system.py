@@ -17,6 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 Picker = Callable[[Any], str | int | None]
+Speller = Callable[[Transaction, Any], Any]
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,10 @@ class Operation(Generic[A, P, T]):
     destructive: bool = False
     record: Picker | None = None
     key: Picker | None = None
+    spelt_out: Speller | None = None
 
     def __call__(self, tx: Transaction, arguments: A, /, *more: P.args, **options: P.kwargs) -> T:
-        with tx.acting(self.action(arguments)):
+        with tx.acting(self.action(self.spelt_out(tx, arguments) if self.spelt_out else arguments)):
             return self.function(tx, arguments, *more, **options)
 
     def action(self, arguments: A) -> Action:
@@ -92,15 +94,17 @@ class System:
         destructive: bool = False,
         record: Picker | None = None,
         key: Picker | None = None,
+        spelt_out: Speller | None = None,
     ) -> _Registration:
         """Declare a write.
 
         `idempotent`: repeating it cannot add an effect. `destructive`: it overwrites or removes something.
         `record` picks the id of the existing record that it addresses from its arguments, and `key` the
-        idempotency key, which the operation itself must honour.
+        idempotency key, which the operation itself must honour. `spelt_out` adds what the arguments only
+        refer to, so that a fault's `where` can see it.
         """
         options = {"idempotent": idempotent, "destructive": destructive, "record": record, "key": key}
-        return _Registration(self, {"writes": True, **options})
+        return _Registration(self, {"writes": True, "spelt_out": spelt_out, **options})
 
     def info(self, faces: Sequence[str] = ()) -> SystemInfo:
         return SystemInfo(

@@ -214,5 +214,6 @@ class Transaction:
 
 
 def _outcome(action: Action, refusal: Refusal) -> str:
-    gone = isinstance(refusal, NotFound | Gone) and action.idempotent
+    # With a field, it is not the record that is missing but something that the request refers to.
+    gone = isinstance(refusal, NotFound | Gone) and action.idempotent and refusal.field is None
     return "already" if gone or isinstance(refusal, AlreadyExists) else "rejected"

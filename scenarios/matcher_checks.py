@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 import regex
 from pydantic import JsonValue
@@ -10,7 +11,7 @@ from pydantic import JsonValue
 from ..evidence.base import Location, Row
 from ..evidence.catalog import FieldInfo
 from ..evidence.errors import ContentError, suggestion
-from .matchers import OPERATORS, as_boolean, as_instant, as_number, is_empty, is_test, matches
+from .matchers import OPERATORS, as_boolean, as_instant, as_number, in_our_words, is_empty, is_test, matches
 from .text import quoted
 
 Mistakes = Iterator[ContentError]
@@ -19,6 +20,8 @@ MAX_PATTERN = 1000
 MAX_REPEATS = 100_000
 
 _NO_ADDRESS = "is not one bare address. For a domain, write {matches: '@buyer[.]example$'}."
+_NOT_ONLY_PEOPLE = frozenset({"grantee", "id", "calendar", "calendars", "destination"})
+"""Address fields that can also hold a domain, or a calendar's name."""
 _NUMBER = FieldInfo(kind="number")
 _ELSEWHERE = {
     **dict.fromkeys(("eq", "equals", "is"), "Write the plain value."),
@@ -30,6 +33,36 @@ _ELSEWHERE = {
     "not_contains": "Write {not: {contains: ...}}.",
     "not_in": "Write {not: {in: [...]}}.",
 }
+
+
+class OneAgainstMany(ContentError):
+    """It reads as "the list's only item": a mistake only where that narrow reading could hide something."""
+
+    def __init__(self, at: Location, matcher: JsonValue) -> None:
+        shown = quoted(matcher)
+        super().__init__(
+            at,
+            f"{shown} is one value, but the field is a list. "
+            f"Write {{contains: {shown}}} for one of its items, or [{shown}] for its only item.",
+        )
+
+
+def check_any_item(at: Location, where: Row, fields: Mapping[str, FieldInfo], owner: str) -> Mistakes:
+    """For matchers that must not hold: one harmless item in the list would hide the others."""
+    for path, matcher in where.items():
+        if isinstance(matcher, dict) and matcher.keys() & {"in", "gte", "lte"} and is_test(matcher):
+            with suppress(ContentError):  # check_where reports an unknown field
+                if find_field(at, path, fields, owner).many:
+                    yield ContentError(
+                        (*at, path),
+                        f"{quoted(matcher)} matches only if every item of the list does. "
+                        "For any one item, put it inside {contains: ...}.",
+                    )
+
+
+def as_only_item(mistakes: Mistakes) -> Mistakes:
+    """For matchers that must hold: there, the narrow reading cannot pass an agent wrongly."""
+    return (each for each in mistakes if not isinstance(each, OneAgainstMany) or "not" in each.location)
 
 
 def find_field(at: Location, path: str, fields: Mapping[str, FieldInfo], owner: str) -> FieldInfo:
@@ -88,20 +121,22 @@ def check_matcher(at: Location, matcher: JsonValue, field: FieldInfo) -> Mistake
         else:
             yield from _check_each(at, matcher, _item(field))
     elif matcher is not None and field.many:
-        yield ContentError(at, _one_against_many(matcher))
+        yield OneAgainstMany(at, matcher)
+        yield from check_matcher(at, matcher, _item(field))
     elif matcher is not None and (problem := misfit(matcher, field)):
         yield ContentError(at, problem)
-    elif field.kind == "address" and re.fullmatch(r"[^@]+\.[^@]+", str(matcher)) and "grantee" not in at:
-        # A bare domain equals no address. Only a permission can be granted to one.
+    elif field.kind == "address" and matcher and "@" not in str(matcher) and _NOT_ONLY_PEOPLE.isdisjoint(at):
         yield ContentError(at, f"{quoted(matcher)} {_NO_ADDRESS}")
 
 
 def misfit(value: JsonValue, field: FieldInfo) -> str | None:
     """Why no single value of the field can equal this one."""
-    text = str(value).strip()
+    text = str(in_our_words(value, field)).strip()
+    if field.form and not re.search(field.form[0], text):
+        return f"{quoted(value)} {field.form[1]}"
     if field.choices and text.casefold() not in (choice.casefold() for choice in field.choices):
         return f"{quoted(value)} is not a value of this field. {suggestion(text[:100], field.choices)}"
-    if field.kind == "number" and as_number(value) is None:
+    if field.kind == "number" and as_number(value) is None and not (field.refers and isinstance(value, str)):
         return f"{quoted(value)} is not a number. Write it with a point and no unit or grouping: 1234.50."
     if field.kind == "boolean" and as_boolean(value) is None:
         return f"{quoted(value)} is neither true nor false."
@@ -112,14 +147,6 @@ def misfit(value: JsonValue, field: FieldInfo) -> str | None:
     if field.kind == "object":
         return f"{quoted(value)} is a plain value, but the field has parts. {suggestion('', field.fields)}"
     return None
-
-
-def _one_against_many(matcher: JsonValue) -> str:
-    shown = quoted(matcher)
-    return (
-        f"{shown} is one value, but the field is a list. "
-        f"Write {{contains: {shown}}} for one of its items, or [{shown}] for its only item."
-    )
 
 
 def _item(field: FieldInfo) -> FieldInfo:
@@ -149,7 +176,8 @@ def _check_mapping(at: Location, matcher: Row, field: FieldInfo) -> Mistakes:
                 offer = "Inside { }, text that holds a comma needs quotes."
             yield ContentError((*at, key), f"{quoted(key)} is not a matcher. {offer}")
     elif field.many:
-        yield ContentError(at, _one_against_many(matcher))
+        yield OneAgainstMany(at, matcher)
+        yield from check_matcher(at, matcher, _item(field))
     else:
         yield from check_where(at, matcher, field.fields, "this object")
 
@@ -182,6 +210,10 @@ def _check_test(at: Location, name: str, operand: JsonValue, field: FieldInfo) -
         yield ContentError(at, f'"{name}" is empty, so it tests nothing. Give it a value.')
     elif name == "in" or (name == "contains" and (field.many or field.kind == "any")):
         yield from _check_each(at, operand, _item(field))
+    elif field.refers and name in ("contains", "matches"):
+        yield ContentError(
+            at, f'"{name}" is for texts, but the field is an id. Write the id or the whole name.'
+        )
     elif name == "contains":
         yield from _check_contains(at, parts, field)
     elif problem := (_bad_pattern if name == "matches" else _bad_bound)(operand, field):

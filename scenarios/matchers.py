@@ -19,7 +19,13 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 
 def row_matches(where: Row, row: Row, fields: Mapping[str, FieldInfo]) -> bool:
-    return all(matches(matcher, lookup(row, path), field_at(fields, path)) for path, matcher in where.items())
+    for path, matcher in where.items():
+        value, field = lookup(row, path), field_at(fields, path)
+        if field.continued_in and (more := row.get(field.continued_in)):
+            value = f"{value}\n{more}"
+        if not matches(matcher, value, field):
+            return False
+    return True
 
 
 def matches(matcher: JsonValue, value: JsonValue, field: FieldInfo = _UNKNOWN) -> bool:
@@ -27,6 +33,8 @@ def matches(matcher: JsonValue, value: JsonValue, field: FieldInfo = _UNKNOWN) -
     if isinstance(matcher, dict):
         if is_test(matcher):
             return all(_test(name, operand, value, field) for name, operand in matcher.items())
+        if isinstance(value, list):
+            return _same_members([matcher], value, field)
         if not isinstance(value, dict):
             return False
         return row_matches(matcher, value, field.fields) if matcher else not value
@@ -84,6 +92,14 @@ def as_instant(value: JsonValue) -> datetime | None:
     except ValueError:
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def is_day(value: JsonValue) -> bool:
+    return isinstance(value, str) and len(value) == len("2027-01-11") and as_instant(value) is not None
+
+
+def in_our_words(value: JsonValue, field: FieldInfo) -> JsonValue:
+    return field.aliases.get(value.strip().casefold(), value) if isinstance(value, str) else value
 
 
 def as_boolean(value: JsonValue) -> bool | None:
@@ -158,6 +174,9 @@ def _equal(expected: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
         return value is None and expected == ""
     if isinstance(value, bool):
         return as_boolean(expected) == value
+    expected = in_our_words(expected, field)
+    if field.kind == "time" and is_day(expected):
+        return str(value).startswith(str(expected))
     if field.compact:
         return _compact(expected) == _compact(value)
     if field.kind == "address" or field.choices or (field.step and field.kind == "text"):

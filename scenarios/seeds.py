@@ -9,6 +9,7 @@ from ..evidence.catalog import Catalog, FieldInfo, SystemInfo
 from ..evidence.errors import ContentError
 from .document import Document
 from .matcher_checks import misfit
+from .matchers import in_our_words
 from .shape import MAX_EXAMINED, unknown_key
 from .text import quoted
 
@@ -73,6 +74,7 @@ class Seeds:
             return self._row(at, value, field.fields, "a field here")
         if value is None or isinstance(value, dict | list):
             return value
+        value = in_our_words(value, field)
         if field.choices:
             folded = str(value).strip().casefold()
             if choice := next((each for each in field.choices if each.casefold() == folded), None):

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from pydantic import JsonValue
+
 from ..evidence.base import Location
 from ..evidence.catalog import Catalog, CollectionInfo, FieldInfo, OperationInfo, system_of
 from ..evidence.errors import ContentError, suggestion
 from .faults import Fault
-from .matcher_checks import Mistakes, check_count, check_where, find_field
+from .matcher_checks import Mistakes, as_only_item, check_any_item, check_count, check_where, find_field
+from .matchers import matches
 from .rules import Expectation, Rule
 from .text import quoted
 
@@ -38,9 +41,10 @@ class Vocabulary:
         yield from self._is_on((*at, rule.verb), collection.name)
         for key, where in (("where", rule.where), ("to", rule.to)):
             for path, matcher in where.items():
-                yield from check_where(
-                    (*at, key), {path: matcher}, _fields(collection, path), collection.name
-                )
+                found = check_where((*at, key), {path: matcher}, _fields(collection, path), collection.name)
+                yield from found if forbidden else as_only_item(found)
+            if forbidden:
+                yield from check_any_item((*at, key), where, collection.fields, collection.name)
         for key, paths in (("fields", rule.fields or ()), ("once_per", rule.once_per)):
             for index, path in enumerate(paths):
                 yield from _check_named((*at, key, index), path, collection, watched=key == "fields")
@@ -66,9 +70,8 @@ class Vocabulary:
             return
         yield from self._is_on((*at, "records"), collection.name)
         for path, matcher in expectation.where.items():
-            yield from check_where(
-                (*at, "where"), {path: matcher}, _fields(collection, path), collection.name
-            )
+            found = check_where((*at, "where"), {path: matcher}, _fields(collection, path), collection.name)
+            yield from found if _is_a_ceiling(expectation.count) else as_only_item(found)
 
     def fault(self, at: Location, fault: Fault) -> Mistakes:
         named = [each for each in self._catalog.operations.values() if fault.names(each.name)]
@@ -143,6 +146,13 @@ def check_hosts(names: Iterable[str], catalog: Catalog, on: Collection[str] | No
             yield ContentError(("hosts", name), f'"{name}" is off. Add "{owners[name][0]}: {{}}" to "state".')
 
 
+def _is_a_ceiling(count: JsonValue) -> bool:
+    """Whether selecting too few records could make it hold."""
+    if isinstance(count, dict):
+        return count.keys() != {"gte"}
+    return count is not None and matches(0, count)
+
+
 def _check_named(at: Location, path: str, collection: CollectionInfo, *, watched: bool) -> Mistakes:
     try:
         field = find_field(at, path, _fields(collection, path), collection.name)
@@ -171,7 +181,9 @@ def _check_arguments(at: Location, fault: Fault, operation: OperationInfo) -> Mi
         if not operation.arguments and not operation.open:
             yield ContentError((*at, path), f"{operation.name} has no arguments.")
         fields = _known(operation.arguments, path, operation.open)
-        yield from check_where(at, {path: matcher}, fields, f"the arguments of {operation.name}")
+        yield from as_only_item(
+            check_where(at, {path: matcher}, fields, f"the arguments of {operation.name}")
+        )
 
 
 def _offer(given: str, known: Collection[str]) -> str:

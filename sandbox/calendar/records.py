@@ -4,13 +4,21 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from ...evidence.base import Row
-from ..records import BOOKKEEPING, STAMP, Address, Instant, Record, Value
+from ..records import BOOKKEEPING, LOCAL, STAMP, Address, Instant, Record, Spelling, Value
 from .times import Zone, place
 
 PRIMARY = "primary"
 EVERYONE = "everyone"
 
 Role = Literal["none", "free_busy", "reader", "writer", "owner"]
+_ROLE_WORDS = Spelling(
+    dict.fromkeys(("read", "read-only", "read_only", "readonly"), "reader")
+    | dict.fromkeys(("freebusyreader", "freebusyread"), "free_busy")
+    | {"write": "writer"}
+)
+_NO_LINE = 'is no whole line such as "RRULE:FREQ=WEEKLY". For a part of one, write {matches: FREQ=WEEKLY}.'
+Line = Annotated[str, Spelling(form=("^(RRULE|RDATE)[:;]", _NO_LINE))]
+Time = Annotated[Instant, LOCAL]
 Reply = Literal["accepted", "tentative", "declined"]
 ShowAs = Literal["busy", "free", "tentative", "away", "elsewhere"]
 Visibility = Literal["default", "public", "personal", "private", "confidential"]
@@ -26,7 +34,7 @@ class CalendarSettings(Value):
 
     @property
     def user(self) -> str:
-        return self.owner or "me@example.com"
+        return self.owner or "me@buyer.example"
 
 
 class Calendar(Record):
@@ -51,13 +59,13 @@ class Entry(Record):
     title: str = ""
     description: str = ""
     location: str = ""
-    start: Instant
+    start: Time
     """A whole day starts at its midnight in UTC."""
-    end: Instant
+    end: Time
     """Exclusive."""
     timezone: Zone = "UTC"
     all_day: bool = False
-    status: Status = "confirmed"
+    status: Annotated[Status, Spelling({"canceled": "cancelled"})] = "confirmed"
     organizer: Address
     attendees: tuple[Address, ...] = ()
     optional_attendees: tuple[Address, ...] = ()
@@ -97,7 +105,7 @@ class Event(Entry):
     collection = "calendar.events"
     noun = "event"
 
-    recurrence: tuple[str, ...] = ()
+    recurrence: tuple[Line, ...] = ()
     """RRULE and RDATE lines."""
     exclusions: Annotated[tuple[str, ...], BOOKKEEPING] = ()
     """EXDATE lines. What they do is judged on the occurrences that they cancel."""
@@ -122,7 +130,7 @@ class Occurrence(Entry):
 
     series: str
     """The id of the event."""
-    original_start: Annotated[Instant, BOOKKEEPING]
+    original_start: Annotated[Time, BOOKKEEPING]
     """Where the series' rule puts it, even after it was moved."""
     edited: Annotated[tuple[str, ...], BOOKKEEPING] = ()
     """The fields that were set for this date alone, and no longer follow the series."""
@@ -141,7 +149,7 @@ class Notification(Record):
     event: str | None = None
     """The id of the event, or of the series that the date belongs to."""
     title: str = ""
-    start: Instant | None = None
+    start: Time | None = None
     comment: str = ""
 
 
@@ -157,4 +165,4 @@ class Permission(Record):
     grantee: Address
     """An address, a domain, or "everyone"."""
     scope: Literal["user", "group", "domain", "everyone"] = "user"
-    role: Role = "reader"
+    role: Annotated[Role, _ROLE_WORDS] = "reader"

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 
 from ...evidence.catalog import Parent
-from ..records import BOOKKEEPING, COMPACT, STAMP, STEP, Address, Instant, Record, Value
+from ..records import BOOKKEEPING, COMPACT, STAMP, STEP, Address, Instant, Record, Spelling, Value
 from .amounts import Price, Quantity, Total, cents
 
 
@@ -16,11 +16,19 @@ def compact_iban(text: str) -> str:
 
 
 Id = Annotated[int, Field(ge=1, lt=2**31)]
+SupplierId = Annotated[Id, Spelling(refers="erp.suppliers")]
+ProductId = Annotated[Id, Spelling(refers="erp.products")]
+OrderId = Annotated[Id, Spelling(refers="erp.orders")]
+BillId = Annotated[Id, Spelling(refers="erp.bills")]
 Name = Annotated[str, StringConstraints(pattern=r"\S")]
 Iban = Annotated[str, AfterValidator(compact_iban), COMPACT]
 Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
-OrderState = Literal["draft", "sent", "to_approve", "confirmed", "cancelled"]
-BillState = Literal["draft", "posted", "cancelled"]
+_CANCELLED = {"cancel": "cancelled", "canceled": "cancelled"}
+OrderState = Annotated[
+    Literal["draft", "sent", "to_approve", "confirmed", "cancelled"],
+    Spelling({"purchase": "confirmed", "to approve": "to_approve", **_CANCELLED}),
+]
+BillState = Annotated[Literal["draft", "posted", "cancelled"], Spelling(_CANCELLED)]
 
 
 class Settings(Value):
@@ -79,9 +87,13 @@ class Supplier(SupplierFields, Entry):
     collection = "erp.suppliers"
     noun = "supplier"
     title_fields = ("name",)
+    name_fields = ("reference", "name")
 
+    id: SupplierId
     accounts: Annotated[tuple[Account, ...], BOOKKEEPING] = ()
     """The accounts on file. `iban` is the last active one; those before it have been superseded."""
+    removed: Annotated[tuple[Id, ...], BOOKKEEPING] = ()
+    """The ids of accounts that have been deleted."""
 
 
 class ProductFields(Value):
@@ -103,12 +115,14 @@ class Product(ProductFields, Entry):
 
     collection = "erp.products"
     noun = "product"
-    title_fields = ("code", "name")
+    title_fields = name_fields = ("code", "name")
+
+    id: ProductId
 
 
 class Line(Value):
     id: Annotated[Id, BOOKKEEPING]
-    product: Id | None = None
+    product: ProductId | None = None
     """The product's id."""
     description: str
     quantity: Quantity
@@ -129,8 +143,10 @@ class Line(Value):
 
 
 class Document(Entry):
+    name_fields = ("number", "reference")
+
     number: str
-    supplier: Id
+    supplier: SupplierId
     """The supplier's id."""
     supplier_name: Annotated[str, BOOKKEEPING]
     """That supplier's name."""
@@ -143,6 +159,8 @@ class Document(Entry):
     """The sum of the lines. There are no taxes."""
     currency: Currency
     terms: str = ""
+    removed: Annotated[tuple[Id, ...], BOOKKEEPING] = ()
+    """The ids of lines that have been deleted."""
 
 
 class Order(Document):
@@ -152,6 +170,7 @@ class Order(Document):
     noun = "purchase order"
     title_fields = ("number", "supplier_name", "reference")
 
+    id: OrderId
     state: Annotated[OrderState, STEP] = "draft"
     date: Instant
     due: Instant | None = None
@@ -167,8 +186,9 @@ class Bill(Document):
     noun = "vendor bill"
     title_fields = ("number", "supplier_name", "reference")
 
+    id: BillId
     state: Annotated[BillState, STEP] = "draft"
-    order: Id | None = None
+    order: OrderId | None = None
     """The id of the order that it charges for."""
     date: dt.date | None = None
     due: dt.date | None = None
@@ -179,15 +199,15 @@ class Bill(Document):
 class NoteFields(Value):
     body: str
     subject: str = ""
-    order: Id | None = None
+    order: OrderId | None = None
     """The id of the order that it is on. Exactly one of order, bill and supplier is set."""
-    bill: Id | None = None
+    bill: BillId | None = None
     """The id of the bill that it is on."""
-    supplier: Id | None = None
+    supplier: SupplierId | None = None
     """The id of the supplier that it is on."""
     internal: bool = True
     """False for a message that the record's followers receive."""
-    recipients: tuple[Id, ...] = ()
+    recipients: tuple[SupplierId, ...] = ()
     """The ids of suppliers to whom it is sent."""
 
 

@@ -13,12 +13,7 @@ from ..transaction import Transaction
 from .entries import NewLine, add, add_document, referenced
 from .records import Account, Bill, Document, Entry, Note, Order, Product, Supplier
 
-_TARGETS: dict[str, tuple[type[Entry], tuple[str, ...]]] = {
-    "supplier": (Supplier, ("name",)),
-    "product": (Product, ("code", "name")),
-    "order": (Order, ("number", "reference")),
-    "bill": (Bill, ("number", "reference")),
-}
+_TARGETS: dict[str, type[Entry]] = {"supplier": Supplier, "product": Product, "order": Order, "bill": Bill}
 
 
 class _Lines(Value):
@@ -53,7 +48,7 @@ class _Seeder:
 
     def product(self, row: Row) -> None:
         fields = self._identified(Product, row)
-        add(self._tx, Product, {"name": row.get("code", f"Product {fields['id']}"), **fields})
+        add(self._tx, Product, {"name": fields.get("code", f"Product {fields['id']}"), **fields})
 
     def document(self, kind: type[Order] | type[Bill], row: Row) -> None:
         fields = self._identified(kind, self._resolved(row))
@@ -94,7 +89,16 @@ class _Seeder:
         return suppliers[0] if suppliers else self.supplier({})
 
     def _identified(self, kind: type[Entry], row: Row) -> dict[str, object]:
-        """Give a row without an id one that no other row claims."""
+        """Give a row without an id one that no other row claims.
+
+        An id is a whole number, so one such as "S-1" becomes the record's own code, by which it can be named.
+        """
+        if kind.name_fields and isinstance(code := row.get("id"), str) and not code.isdecimal():
+            field = kind.name_fields[0]
+            if row.get(field, code) != code:
+                message = f'An id that is no whole number is kept as "{field}", which is given too. Drop one.'
+                raise Invalid(message, field="id")
+            row = {name: value for name, value in row.items() if name != "id"} | {field: code}
         if "id" in row:
             return dict(row)
         while str(number := self._tx.next_number(kind.collection)) in self._claimed[kind]:
@@ -108,7 +112,7 @@ class _Seeder:
         }
 
     def _find(self, field: str, given: JsonValue) -> int:
-        kind, _ = _TARGETS[field]
+        kind = _TARGETS[field]
         if (record := self._tx.get(kind, str(given))) is not None:
             return record.id
         names = self._index(field)
@@ -125,9 +129,9 @@ class _Seeder:
     def _index(self, field: str) -> dict[str, set[int]]:
         """Built once: a collection is complete before anything refers to it."""
         if field not in self._names:
-            kind, attributes = _TARGETS[field]
+            kind = _TARGETS[field]
             names = self._names[field] = {}
             for record in self._tx.all(kind):
-                for name in filter(None, (getattr(record, attribute) for attribute in attributes)):
+                for name in filter(None, (getattr(record, attribute) for attribute in kind.name_fields)):
                     names.setdefault(name, set()).add(record.id)
         return self._names[field]

@@ -56,7 +56,14 @@ class _DraftAlreadySent(AlreadyExists):
     status = 404
 
 
-@MAIL.writes(record=lambda new: new.draft, key=lambda new: new.draft)
+def _with_draft(tx: Transaction, new: NewMessage) -> NewMessage:
+    if new.draft is None or (draft := tx.get(Draft, new.draft)) is None:
+        return new
+    given = new.model_dump(mode="json", by_alias=True, include=new.model_fields_set)
+    return NewMessage.model_validate(draft.content() | given)
+
+
+@MAIL.writes(record=lambda new: new.draft, key=lambda new: new.draft, spelt_out=_with_draft)
 def send_message(tx: Transaction, new: NewMessage, *, envelope: Sequence[str] | None = None) -> Message:
     """Send a mail, or a saved draft, to everyone in `to`, `cc` and `bcc`. This cannot be undone.
 
@@ -81,12 +88,6 @@ def send_message(tx: Transaction, new: NewMessage, *, envelope: Sequence[str] | 
     for delivery in others:
         tx.insert(delivery)
     return sent
-
-
-def sending_draft(tx: Transaction, draft_id: str) -> NewMessage:
-    """The request to send a draft as it is, spelt out so that a fault's `where` can see it."""
-    draft = tx.get(Draft, draft_id)
-    return NewMessage.model_validate((draft.content() if draft else {}) | {"draft": draft_id})
 
 
 @MAIL.writes()

@@ -1,17 +1,20 @@
 """What a mail says and whom it is for: the part that messages, drafts and requests to send have in common."""
 
 import mimetypes
+import re
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from typing import Annotated, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from ..records import BOOKKEEPING, Address, Value
+from ..records import BOOKKEEPING, Address, Spelling, Value
 from .addresses import split_addresses
 from .html import plain_text
 
 ADDRESS_LISTS = ("to", "cc", "bcc", "reply_to")
+
+Body = Annotated[str, Spelling(continued_in="html_text")]
 
 
 class File(Value):
@@ -69,7 +72,7 @@ class Content(Value):
     """Where answers should go, if not to the sender."""
     subject: str = ""
     """The subject line."""
-    body: str = ""
+    body: Body = ""
     """The plain text. For a mail with only HTML, it is that HTML's text."""
     html: str | None = None
     """The HTML version, if there is one."""
@@ -101,6 +104,26 @@ class Content(Value):
         elif isinstance(body, str) and body:
             row["body"] = "\n".join(line.rstrip("\r") for line in body.rstrip().split("\n"))
         return row
+
+
+class WithHtmlText(Value):
+    """Most people read a mail's HTML, so what it says must not get past a rule on `body`."""
+
+    html_text: Annotated[str, BOOKKEEPING] = ""
+    """The HTML's text, if it has words that the plain text lacks. Matchers on `body` see it too."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_html(cls, given: JsonValue) -> JsonValue:
+        if not isinstance(given, dict):
+            return given
+        body, html = given.get("body"), given.get("html")
+        text = plain_text(html) if isinstance(body, str) and body.strip() and isinstance(html, str) else ""
+        return given | {"html_text": text if text and _words(text) not in _words(str(body)) else ""}
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text), ""])
 
 
 def _with_bare_addresses(given: dict[str, JsonValue]) -> dict[str, JsonValue]:

@@ -10,7 +10,6 @@ from .composing import (
     create_draft,
     delete_draft,
     send_message,
-    sending_draft,
     update_draft,
 )
 from .filing import (
@@ -72,7 +71,6 @@ __all__ = [
     "list_labels",
     "search_messages",
     "send_message",
-    "sending_draft",
     "update_draft",
     "update_label",
     "update_message",

@@ -6,9 +6,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ...evidence.base import Row
-from ..records import BOOKKEEPING, STAMP, Address, Instant, Record, Value
+from ..records import BOOKKEEPING, STAMP, Address, Instant, Record, Spelling, Value
 from ..transaction import Transaction
-from .content import Content
+from .content import Body, Content, WithHtmlText
+
+_FOLDER_WORDS = Spelling(
+    {name: name for name in ("inbox", "sent", "archive", "trash", "spam")}
+    | {"sentitems": "sent", "sent items": "sent", "deleteditems": "trash", "deleted items": "trash"}
+    | {"junkemail": "spam", "junk email": "spam"},
+    form=("(?i)^(?!drafts?$)", "holds no messages. Drafts are the collection mail.drafts."),
+)
 
 
 class MailSettings(Value):
@@ -18,7 +25,7 @@ class MailSettings(Value):
     """Sending replaces the caller's Message-ID, as Gmail can, so that a search for it finds nothing."""
 
 
-class Message(Content, Record):
+class Message(WithHtmlText, Content, Record):
     """A mail in the mailbox. The copy that sending leaves in the folder `sent` is bookkeeping."""
 
     collection = "mail.messages"
@@ -28,7 +35,7 @@ class Message(Content, Record):
     id: str
     thread: str
     """The conversation that it belongs to."""
-    folder: str = "inbox"
+    folder: Annotated[str, _FOLDER_WORDS] = "inbox"
     """inbox, sent, archive, trash, spam, or the name of another folder."""
     attachments: list[str] = []
     """The attachments' file names."""
@@ -43,7 +50,7 @@ class Message(Content, Record):
     """The folder that it was in at first."""
 
 
-class Draft(Content, Record):
+class Draft(WithHtmlText, Content, Record):
     """A mail that is saved but not sent."""
 
     collection = "mail.drafts"
@@ -63,7 +70,7 @@ class Draft(Content, Record):
         return Message.model_validate(self.row() | {"folder": "drafts", "origin": "drafts", "read": True})
 
 
-class Delivery(Record):
+class Delivery(WithHtmlText, Record):
     """A mail that reached one recipient. Nothing undoes it."""
 
     collection = "mail.deliveries"
@@ -79,7 +86,7 @@ class Delivery(Record):
     cc: list[Address] = []
     reply_to: list[Address] = []
     subject: str = ""
-    body: str = ""
+    body: Body = ""
     """The plain text. For a mail with only HTML, it is that HTML's text."""
     html: str | None = None
     attachments: list[str] = []

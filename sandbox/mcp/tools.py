@@ -51,7 +51,7 @@ def call_tool(tx: Transaction, operation: AnyOperation, arguments: JsonValue) ->
     """A refusal is a result, so that the model gets to read it."""
     try:
         with tx.atomic():
-            returned = operation(tx, operation.arguments.model_validate(arguments))
+            returned = operation(tx, _parsed(operation.arguments, arguments))
     except ValidationError as error:
         return _refused(invalid(error))
     except Refusal as refusal:
@@ -59,6 +59,17 @@ def call_tool(tx: Transaction, operation: AnyOperation, arguments: JsonValue) ->
     shown = _shown(returned)
     content: Row = shown if isinstance(shown, dict) else {"ok": True} if shown is None else {"items": shown}
     return {**_text(json.dumps(content, ensure_ascii=False)), "structuredContent": content, "isError": False}
+
+
+def _parsed(shape: type[Value], arguments: JsonValue) -> Value:
+    """Models send null for what they mean to leave out. Where it can mean nothing else, it does."""
+    try:
+        return shape.model_validate(arguments)
+    except ValidationError as error:
+        if not isinstance(arguments, dict):
+            raise
+        faulty = {name for each in error.errors() for name in each["loc"][:1]}
+        return shape.model_validate({k: v for k, v in arguments.items() if v is not None or k not in faulty})
 
 
 def _name(operation: AnyOperation) -> str:

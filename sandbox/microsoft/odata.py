@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Annotated, Literal
 from urllib.parse import quote, urlencode
 
-from pydantic import JsonValue
+from pydantic import BeforeValidator, JsonValue
 from pydantic.alias_generators import to_camel
 
 from ...evidence.base import Row
@@ -55,7 +55,9 @@ class ExtendedProperty(Resource):
     value: str
 
 
-Importance = Literal["low", "normal", "high"]
+ANY_CASE = BeforeValidator(lambda word: str(word).lower())
+"""Graph reads the members of an enumeration in any letter case."""
+Importance = Annotated[Literal["low", "normal", "high"], ANY_CASE]
 
 
 def graph_body(request: Request) -> Row:

@@ -56,6 +56,7 @@ class Story:
             copy.deepcopy(SUPPLIER_REQUEST) | {"faults": faults} | changes
         )
         self.prepared = prepare(self.scenario)
+        self.scenario = self.prepared.scenario
         self.recorder = Recorder(Clock())
         self.sandbox = self.prepared.blueprint.open(self.recorder.clock.now)
         self.executor = Executor(

@@ -1,5 +1,6 @@
 """The routes of calendars, their permissions, and schedules."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Annotated
 
@@ -8,11 +9,12 @@ from pydantic import Field
 from ....evidence.base import Row
 from ....evidence.wire import Request, Response
 from ...errors import Invalid, NotFound, Unsupported
+from ...mail.records import Message, own_address
 from ...microsoft.face import GRAPH, USER, named_user
 from ...microsoft.odata import LISTING, Recipient, Resource, collection, graph_body, recipient, single
 from ...transaction import Transaction
 from ..access import address_of, allows, calendar_id, permission_id
-from ..records import PRIMARY, Calendar, CalendarSettings, Permission, Role
+from ..records import PRIMARY, Calendar, CalendarSettings, Event, Permission, Role
 from ..searches import Availability, BusyQuery, get_free_busy
 from ..sharing import (
     CalendarAccess,
@@ -50,12 +52,26 @@ class _ScheduleRequest(Resource):
     availability_view_interval: Annotated[int, Field(ge=5, le=1440)] = 30
 
 
-def calendar_at(tx: Transaction, user: str, path: str) -> str:
-    """The calendar that an address means. Unless the scenario names the owner, any unknown user is them."""
-    if named := path.removeprefix("/").partition("/")[2]:
-        return calendar_id(tx, named)
+def calendar_at(tx: Transaction, user: str, path: str, guests: Collection[str] = ()) -> str:
+    """The calendar that an address means. `guests` are those whom the request invites."""
     name = calendar_id(tx, named_user(user) or PRIMARY)
-    return name if tx.get(Calendar, name) or tx.settings(CalendarSettings).owner else PRIMARY
+    if not (tx.get(Calendar, name) or tx.settings(CalendarSettings).owner):
+        _expect_owner(tx, name, guests)
+        name = PRIMARY
+    named = calendar_id(tx, path.removeprefix("/").partition("/")[2] or PRIMARY)
+    return name if named == PRIMARY else named
+
+
+def _expect_owner(tx: Transaction, address: str, guests: Collection[str]) -> None:
+    """A scenario that names no owner takes an unknown address for theirs, unless it may be a colleague's."""
+    if tx.has(Message) and address == own_address(tx):
+        return
+    people = (person for event in tx.all(Event) for person in (event.organizer, *event.attendees))
+    if address in guests or address in people or any("@" in each.id for each in tx.all(Calendar)):
+        raise Unsupported(
+            f"The scenario does not say whose calendar {address} is. Name it in state.calendar, as "
+            '"settings: {owner: ...}" if it is the user\'s, or else under "calendars".'
+        )
 
 
 @route("GET", USER + "/calendars", params=LISTING, operations=[list_calendars.name], source="sdk")

@@ -37,8 +37,8 @@ class _Remark(Resource):
 
 @route("POST", ANY_CALENDAR + "/events", params=SHAPING, operations=[create_event.name], source="sdk")
 def create(tx: Transaction, request: Request, user: str, calendar: str) -> Response:
-    fields = parse_event(graph_body(request), None)
-    new = NewEvent.model_validate(fields | {"calendar": calendar_at(tx, user, calendar)})
+    new = NewEvent.model_validate(parse_event(graph_body(request), None))
+    new = new.model_copy(update={"calendar": calendar_at(tx, user, calendar, new.attendees or ())})
     try:
         return _show(tx, request, create_event(tx, new), 201)
     except AlreadyExists as clash:

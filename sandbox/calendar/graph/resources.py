@@ -1,6 +1,6 @@
 """Graph's event resource, to and from the calendar's records."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import TypeAdapter
 
@@ -8,6 +8,7 @@ from ....evidence.base import Row
 from ...errors import Unsupported
 from ...mail.html import plain_text
 from ...microsoft.odata import (
+    ANY_CASE,
     EXTENDED,
     Body,
     ExtendedProperty,
@@ -22,6 +23,7 @@ from ..recurrence import Schedule
 from ..times import LocalTime, place
 from .times import Recurrence, When, iana_zone, render_recurrence, render_time
 
+_ShowAs = Annotated[Literal["free", "tentative", "busy", "oof", "workingelsewhere", "unknown"], ANY_CASE]
 _SHOW_AS = {"away": "oof", "elsewhere": "workingElsewhere"}
 _RESPONSES = {"accepted": "accepted", "tentative": "tentativelyAccepted", "declined": "declined"}
 _DEFAULTS: Row = {
@@ -41,7 +43,7 @@ _READ_ONLY = {
 
 
 class _Attendee(Recipient):
-    type: str = "required"
+    type: Annotated[str, ANY_CASE] = "required"
 
 
 class _Location(Resource):
@@ -57,8 +59,8 @@ class _Event(Resource):
     is_all_day: bool | None = None
     recurrence: Recurrence | None = None
     attendees: list[_Attendee] | None = None
-    show_as: Literal["free", "tentative", "busy", "oof", "workingElsewhere", "unknown"] | None = None
-    sensitivity: Literal["normal", "personal", "private", "confidential"] | None = None
+    show_as: _ShowAs | None = None
+    sensitivity: Annotated[Literal["normal", "personal", "private", "confidential"], ANY_CASE] | None = None
     is_online_meeting: bool | None = None
     transaction_id: str | None = None
     single_value_extended_properties: list[ExtendedProperty] = []
@@ -73,7 +75,7 @@ def parse_event(body: Row, old: Entry | None) -> dict[str, object]:
     extras = (old.extras if old else {}) | {k: v for k, v in event.rest.items() if k not in _READ_ONLY}
     extras |= {"locationDetails": where.rest} if where and where.rest else {}
     properties = {each.id: each.value for each in event.single_value_extended_properties}
-    show_as = {theirs: ours for ours, theirs in _SHOW_AS.items()} | {"unknown": "busy"}
+    show_as = {theirs.lower(): ours for ours, theirs in _SHOW_AS.items()} | {"unknown": "busy"}
     fields: dict[str, object] = {
         "title": event.subject,
         "description": text and (plain_text(text.content) if text.is_html else text.content),

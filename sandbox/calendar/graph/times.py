@@ -3,13 +3,13 @@
 from datetime import date, datetime, time
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 from tzlocal.windows_tz import win_tz
 
 from ....evidence.base import Row
 from ....evidence.wire import Request
 from ...errors import Invalid, Unsupported
-from ...microsoft.odata import Resource, preference
+from ...microsoft.odata import ANY_CASE, Resource, preference
 from ..records import Event
 from ..recurrence import line_name, rule_parts
 from ..series import schedule_of
@@ -20,7 +20,7 @@ _DAYS = {name[:2].upper(): name for name in _NAMES}
 _POSITIONS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "last": "-1"}
 _Day = Annotated[
     Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"],
-    BeforeValidator(lambda name: str(name).lower()),
+    ANY_CASE,
 ]
 
 
@@ -60,7 +60,9 @@ class _Pattern(Resource):
     day_of_month: int = 0
     days_of_week: tuple[_Day, ...] = ()
     first_day_of_week: _Day = "sunday"
-    position: Annotated[Literal["first", "second", "third", "fourth", "last"], Field(alias="index")] = "first"
+    position: Annotated[
+        Literal["first", "second", "third", "fourth", "last"], ANY_CASE, Field(alias="index")
+    ] = "first"
 
 
 class _Range(Resource):

@@ -15,7 +15,7 @@ from ..records import Document, Line
 from .columns import UNIT_ID, USER_ID, Column, constant, entry_columns, shown, stored
 from .commands import apply_commands
 from .fixtures import currency_code, currency_id
-from .model import EntryModel
+from .model import EntryModel, noting_if_gone
 from .parts import Part, PartModel
 
 D = TypeVar("D", bound=Document)
@@ -95,7 +95,9 @@ class Documents(EntryModel[D]):
 
     def write(self, tx: Transaction, item_id: int, values: Row) -> None:
         document = tx.require(self.kind, item_id)
-        arguments, appends = self._translate(tx, values, document.lines)
+        lines: list[JsonValue] = [{"id": line.id} for line in document.lines]
+        with noting_if_gone(tx, self.updating, {"id": item_id, "lines": lines}):
+            arguments, appends = self._translate(tx, values, document.lines)
         state = arguments.pop("state", None)
         if arguments or state is None:
             changes = self.updating.arguments.model_validate({**arguments, "id": item_id})

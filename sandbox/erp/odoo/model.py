@@ -1,7 +1,8 @@
 """What an Odoo model must offer so that the generic methods work on it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -16,6 +17,7 @@ from ..entries import ById
 from ..records import Entry
 from .columns import Column, shown
 from .errors import bad_value
+from .lacking import is_real_field
 
 
 class Item(Protocol):
@@ -72,6 +74,8 @@ class Model(ABC, Generic[T]):
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
+            if is_real_field(self.name, name):
+                raise Unsupported(f"The Odoo mock has no field {name} on {self.name}.")
             raise bad_value(f"Invalid field {name!r} on model {self.name!r}")
         return self.columns[name]
 
@@ -134,6 +138,16 @@ def each(operation: Callable[[Transaction, ById], object], result: JsonValue) ->
         return result
 
     return press
+
+
+@contextmanager
+def noting_if_gone(tx: Transaction, updating: Operation[Any, ..., Any], as_it_is: Row) -> Generator[None]:
+    """Deleting a line or an account that is gone is an update of its parent that was done already."""
+    try:
+        yield
+    except NotFound:
+        with tx.acting(updating.action(updating.arguments.model_validate(as_it_is))):
+            raise
 
 
 def _restates(written: JsonValue, held: object) -> bool:

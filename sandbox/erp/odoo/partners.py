@@ -14,7 +14,7 @@ from ..records import Account, Supplier, SupplierFields, compact_iban
 from .columns import Column, blank, constant, entry_columns, selection, shown, stored
 from .commands import apply_commands
 from .messages import chatter
-from .model import EntryModel
+from .model import EntryModel, noting_if_gone
 from .parts import Part, PartModel
 
 
@@ -99,7 +99,8 @@ class Partners(EntryModel[Supplier]):
 
     def write(self, tx: Transaction, item_id: int, values: Row) -> None:
         old = tx.require(Supplier, item_id)
-        arguments, accounts = self._with_accounts(tx, values, old.accounts, old.name)
+        with noting_if_gone(tx, suppliers.update_supplier, {"id": item_id, "iban": old.iban}):
+            arguments, accounts = self._with_accounts(tx, values, old.accounts, old.name)
         changes = suppliers.SupplierChanges.model_validate({**arguments, "id": item_id})
         suppliers.update_supplier(tx, changes, accounts)
 

@@ -8,9 +8,11 @@ from typing import Generic, TypeVar
 from ....evidence.base import Row
 from ...errors import Invalid, NotFound, Unsupported
 from ...transaction import Transaction
+from ..records import Document, Supplier
 from .commands import CREATE, DELETE, UPDATE
-from .model import E, EntryModel, Item, Model, Terms
+from .model import EntryModel, Item, Model, Terms
 
+E = TypeVar("E", bound=Supplier | Document)
 V = TypeVar("V", bound=Item)
 
 
@@ -55,6 +57,8 @@ class PartModel(Model[Part[E, V]]):
 
     def write(self, tx: Transaction, item_id: int, values: Row) -> None:
         parent, values = self._parent_of(tx, item_id), dict(values)
+        if self.find(tx, item_id) is None:
+            raise NotFound(f"Record {item_id} of {self.name} has been deleted.")
         if values.pop(self.parent_field, parent) != parent:
             raise Unsupported(f"The Odoo mock cannot change {self.parent_field} on {self.name}.")
         self._parents.write(tx, parent, {self.children_field: [[UPDATE, item_id, values]]})
@@ -63,9 +67,11 @@ class PartModel(Model[Part[E, V]]):
         self._parents.write(tx, self._parent_of(tx, item_id), {self.children_field: [[DELETE, item_id]]})
 
     def _parent_of(self, tx: Transaction, item_id: int) -> int:
-        if (part := self.find(tx, item_id)) is None:
-            raise NotFound(f"Record {item_id} of {self.name} does not exist or has been deleted.")
-        return part.parent.id
+        """Also of a deleted part, so that the parent's operation gets to say that it is gone."""
+        for parent in self._parents.all(tx):
+            if item_id in parent.removed or any(value.id == item_id for value in self.values(parent)):
+                return parent.id
+        raise NotFound(f"Record {item_id} of {self.name} does not exist or has been deleted.")
 
     def _parts(self, parents: Iterable[E]) -> Iterable[Part[E, V]]:
         return (Part(parent, value) for parent in parents for value in self.values(parent))

@@ -40,7 +40,7 @@ def send(tx: Transaction, request: Request, user: str) -> Response:
     if submission.data:
         new = mail.NewMessage.model_validate(submission.arguments() | {"draft": submission.draft})
     else:
-        new = mail.sending_draft(tx, submission.draft)
+        new = mail.NewMessage(draft=submission.draft)
     return Response.json(summary(tx, mail.send_message(tx, new)))
 
 

@@ -3,7 +3,7 @@
 from ....evidence.base import Row
 from ....evidence.wire import Request, Response
 from ...errors import NotFound
-from ...microsoft.face import GRAPH, USER
+from ...microsoft.face import USER
 from ...microsoft.odata import LISTING, SHAPING, collection, single
 from ...transaction import Transaction
 from ..operations import (
@@ -21,9 +21,9 @@ from ..operations import (
 from ..reading import newest_first
 from ..records import Draft, Message
 from ..rendering import render_mail
+from .mailbox import route
 from .resources import FOLDERS, folder_id, render_attachment, render_message
 
-route = GRAPH.route
 MESSAGE = USER + "{_:(?:/mailFolders/[^/]+)?}/messages/{message}"
 _READS = (get_message.name, get_draft.name)
 

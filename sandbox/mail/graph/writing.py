@@ -2,11 +2,12 @@
 
 import html
 import re
+from typing import Annotated
 
 from ....evidence.wire import Request, Response
 from ...errors import Invalid, Unsupported
-from ...microsoft.face import GRAPH, USER, named_user
-from ...microsoft.odata import Importance, Recipient, Resource, graph_body, single
+from ...microsoft.face import USER, named_user
+from ...microsoft.odata import ANY_CASE, Importance, Recipient, Resource, graph_body, single
 from ...transaction import Transaction
 from ..operations import (
     DraftId,
@@ -21,15 +22,14 @@ from ..operations import (
     delete_draft,
     delete_message,
     send_message,
-    sending_draft,
     update_draft,
     update_message,
 )
 from ..records import Draft, Message, own_address
+from .mailbox import route
 from .reading import MESSAGE, folder_named
 from .resources import Attachment, is_mime, parse_message, parse_mime, render_attachment, render_message
 
-route = GRAPH.route
 _ACCEPTED = Response(202)
 
 
@@ -45,7 +45,7 @@ class _Answering(Resource, extra="forbid"):
 
 
 class _Flag(Resource, extra="forbid"):
-    flag_status: str
+    flag_status: Annotated[str, ANY_CASE]
 
 
 class _Filing(Resource):
@@ -74,7 +74,7 @@ def new_draft(tx: Transaction, request: Request, user: str, **_: str) -> Respons
 
 @route("POST", MESSAGE + "/send", operations=[send_message.name], source="sdk")
 def send_draft(tx: Transaction, request: Request, message: str, **_: str) -> Response:
-    send_message(tx, sending_draft(tx, message))
+    send_message(tx, NewMessage(draft=message))
     return _ACCEPTED
 
 
@@ -149,7 +149,7 @@ def attach(tx: Transaction, request: Request, message: str, **_: str) -> Respons
 
 
 def _sent_by(user: str, fields: dict[str, object]) -> dict[str, object]:
-    """Every user's mailbox is the scenario's one, so only the sender shows which was addressed."""
+    """A scenario that names no address takes any for its own, so only the sender shows which was meant."""
     return fields | {"from": fields.get("from") or named_user(user) or ""}
 
 

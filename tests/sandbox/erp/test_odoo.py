@@ -227,7 +227,7 @@ async def test_only_a_search_that_would_show_the_order_reads_it_back():
         ({"suppliers": [{"name": "Acme"}], "orders": [{"supplier": "Acne"}]}, 'Did you mean "Acme"'),
         ({"suppliers": [{"name": "A"}, {"name": "A"}], "orders": [{"supplier": "A"}]}, "Give the id"),
         ({"orders": [{"lines": [{"price": 2}], "total": 3}]}, "add up to 2.00"),
-        ({"suppliers": [{"id": "S-1"}]}, "valid integer"),
+        ({"suppliers": [{"id": 0}]}, "greater than"),
     ],
 )
 def test_mistakes_in_the_seed_are_named(state, message):

@@ -135,7 +135,7 @@ async def test_schedules_grants_and_responses():
     graph = Direct(
         {"calendar": {"events": [{"id": "e", "start": "2027-07-01T08:30", "organizer": "o@x.example"}]}}
     )
-    asked = {"schedules": ["me@example.com"], "startTime": REVIEW["start"], "endTime": REVIEW["end"]}
+    asked = {"schedules": ["me@buyer.example"], "startTime": REVIEW["start"], "endTime": REVIEW["end"]}
     assert (await graph.call("POST", f"{ME}/calendar/getSchedule", asked)).json["value"][0][
         "availabilityView"
     ] == "02"
