@@ -47,6 +47,7 @@ def serve(
     from ..proxy.gateway import Gateway
     from ..report import terminal_serve as terminal
     from ..runner.directory import RunDirectory
+    from ..runner.options import TOKEN_VARIABLE
     from ..runner.serving import control
     from ..runner.serving.job import allowed_hosts, faces_of, served_job, served_plan
     from ..runner.serving.ports import Address, Ports
@@ -59,6 +60,8 @@ def serve(
     job, address, token = served_job(paths, choices_from(context)), Address(bind), control.control_token()
     if warning := address.exposure(allowed_hosts(job)):
         terminal.warn(warning)
+    if job.agent.setup or job.agent.teardown:
+        terminal.warn("serve does not run the suite's setup and teardown. Run them around each trial.")
     with closing(Ports(address, faces_of(job), _fixed_ports(port))) as ports:
         directory = RunDirectory.create(out, served_plan(job))
         open_ended = trials is None and job.suite is None
@@ -74,7 +77,7 @@ def serve(
                 base_urls=ports.base_urls,
                 out=directory.path,
             )
-            terminal.show_addresses(addresses, control.TOKEN_VARIABLE, json=json)
+            terminal.show_addresses(addresses, TOKEN_VARIABLE, json=json)
 
         common.until_interrupted(control.serve(served, token, announce))
     result = served.result()

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any, cast
+from urllib.parse import unquote_plus
 
 from .calls import Call, Message
 from .recording import Recording
 from .trial import CheckRun, Evidence, World
+from .wire import Request
 
 REDACTED = "[redacted]"
 SHORTEST_SECRET = 8
@@ -20,7 +22,11 @@ _NAME = (
     r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|passw(?:or)?d|credentials?|assertion"
     r"|(?<!page)(?<!sync)(?<!skip)(?<!page_)(?<!max_)token|device_code|code_verifier|authorization|cookie)"
 )
-_SECRET_NAME = re.compile(rf"(?:{_NAME}|[_-](?:key|pass|pat|pwd|auth))$", re.IGNORECASE)
+_SECRET_NAME = re.compile(rf"(?:{_NAME}|(?<!idempotency)[_-](?:key|pass|pat|pwd|auth))$", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(rf"{_NAME}=([^&]+)", re.IGNORECASE)
+_SECRET_OF_LOGIN = re.compile(rf"""(?:{_NAME}|\bcode)(?:=([^&]+)|"\s*:\s*"([^"]+))""", re.IGNORECASE)
+_LOGIN = re.compile(rb'(?:^|&)grant_type=|"grant_type"\s*:\s*"')
+_LARGEST_LOGIN = 65_536
 _URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)([^/\s@]{1,500})(?=@)")
 _PATTERNS = (
     re.compile(r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"),
@@ -38,6 +44,15 @@ def secrets_in(command: Sequence[str], environment: Mapping[str, str]) -> set[st
     named += [(flag, value) for flag, value in pairwise(command) if flag.startswith("-")]
     found = {value for name, value in named if _SECRET_NAME.search(name) and value[:1] not in ("", "/", "-")}
     return found | {match[2] for _, value in named for match in _URL_PASSWORD.finditer(value)}
+
+
+def secrets_in_request(request: Request) -> set[str]:
+    """Those in its headers, in its query and, if it is an OAuth login, in its body: as sent, and decoded."""
+    sent: list[str] = _SECRET_PARAMETER.findall(request.target.partition("?")[2])
+    if len(request.body) < _LARGEST_LOGIN and _LOGIN.search(request.body):
+        found = _SECRET_OF_LOGIN.finditer(request.body.decode(errors="replace"))
+        sent += (each[1] or each[2] for each in found)
+    return {*secrets_in_headers(request.headers), *sent, *map(unquote_plus, sent)}
 
 
 def secrets_in_headers(headers: Mapping[str, str]) -> set[str]:

@@ -18,6 +18,10 @@ class Envelope:
 class SmtpTarget(Protocol):
     def serves(self, host: str) -> bool: ...
 
+    def keep_secret(self, credential: str) -> None:
+        """The client logged in with this, so it must stay out of the evidence."""
+        ...
+
     def accepts(self, recipient: str) -> bool: ...
 
     def prepare(self, envelope: Envelope) -> Exchange[str]:

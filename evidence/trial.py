@@ -25,6 +25,7 @@ ProblemKind = Literal[
     "harness_error",
     "hook_failed",
     "left_running",
+    "over_limit",
     "live_model",
     "host_unavailable",
     "replay_diverged",

@@ -21,6 +21,8 @@ from .triggers import Triggers
 DEFAULT_HOLD = 130.0
 """Longer than the timeouts of the vendors' SDKs, so that the client is the one who gives up."""
 DEFAULT_SLOW = 5.0
+_TURNS_TO_NOTICE = 8
+"""Turns of the event loop in which an adapter reports a hang-up that has already arrived."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,9 @@ class Executor:
     ) -> None:
         self.recorder = recorder
         self.triggers = Triggers(faults, catalog)
-        self._any_live = any(system.live for system in catalog.systems)
         self._crash = crash
         self._hold = hold
+        self._held = 0
         self._late: dict[int, _LateWrite] = {}
         self._expired_tokens: dict[str, InjectedFault] = {}
         self._unanswered: dict[int, Sequence[Change]] = {}
@@ -68,9 +70,7 @@ class Executor:
         dialect = exchange.dialect
         if isinstance(dialect, Multiplexed):
             await self._end_abandoned(dialect)
-        # A live system may still be busy with a call that the agent gave up before it made this one.
-        if self._any_live and (given_up := [task for task, left in self._running.items() if left.is_set()]):
-            await asyncio.wait(given_up)
+        await self._end_given_up()
         actions = exchange.planned.actions
         call = self.recorder.begin(request, host=host, face=exchange.dialect.face, actions=actions)
         task = asyncio.create_task(self._handle(call, exchange, gone))
@@ -90,8 +90,18 @@ class Executor:
         for late in list(self._late.values()):
             await self._land(late)
 
+    async def _end_given_up(self) -> None:
+        """They must end before the next call begins, or it could neither offend nor resolve.
+
+        A client's hang-up and its next request can arrive in the same instant, and be read in either order.
+        """
+        for _ in range(_TURNS_TO_NOTICE if self._held else 0):
+            await asyncio.sleep(0)
+        if given_up := [task for task, gone in self._running.items() if gone.is_set()]:
+            await asyncio.wait(given_up)
+
     async def _end_abandoned(self, dialect: Multiplexed) -> None:
-        """They must end before the next call begins, or it could neither offend nor resolve."""
+        """The same for clients that give up without hanging up."""
         for task, (earlier, began) in list(self._multiplexed.items()):
             if task.done():
                 continue
@@ -243,8 +253,12 @@ class Executor:
             self._unanswered[late.call] = changes
 
     async def _wait(self, gone: asyncio.Event, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(gone.wait(), self.recorder.clock.real(seconds))
+        self._held += 1
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(gone.wait(), self.recorder.clock.real(seconds))
+        finally:
+            self._held -= 1
 
 
 def _dropped(planned: Outcome[Any]) -> list[Change]:

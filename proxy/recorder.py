@@ -1,5 +1,6 @@
 """Collects one trial's calls, changes and problems, and puts them in one order."""
 
+import asyncio
 import traceback
 from collections.abc import Iterable
 from itertools import count
@@ -12,6 +13,10 @@ from ..evidence.changes import Change
 from ..evidence.trial import Problem, ProblemKind
 from .clock import Clock
 
+MAX_CALLS = 10_000
+MAX_CHARACTERS = 128 * 2**20
+"""Of one trial's requests, answers and changed records together."""
+
 _log = structlog.get_logger()
 
 
@@ -21,7 +26,10 @@ class Recorder:
         self.calls: dict[int, Call] = {}
         self.changes: list[Change] = []
         self.problems: list[Problem] = []
+        self.full = asyncio.Event()
+        """A limit is passed, and the agent has to be stopped. Until then, everything is still recorded."""
         self._counter = count(1)
+        self._characters = 0
 
     def begin(self, request: Message, **facts: Any) -> int:
         """Record a call at once, as unanswered, so that it is there however it ends."""
@@ -29,6 +37,7 @@ class Recorder:
         self.calls[seq] = Call(
             id=seq, ended=seq, started_at=at, ended_at=at, request=request, seen="unknown", **facts
         )
+        self._charge(request.line, request.body, *(action.arguments for action in self.calls[seq].actions))
         return seq
 
     def amend(self, call: int, **facts: Any) -> None:
@@ -36,11 +45,14 @@ class Recorder:
 
     def end(self, call: int, **facts: Any) -> None:
         self.amend(call, ended=next(self._counter), ended_at=self.clock.elapsed(), **facts)
+        if (answer := self.calls[call].answer) is not None:
+            self._charge(answer.body)
 
     def changed(self, changes: Iterable[Change], call: int | None) -> None:
         for change in changes:
             stamp = {"seq": next(self._counter), "at": self.clock.elapsed(), "call": call}
             self.changes.append(change.model_copy(update=stamp))
+            self._charge(change.before, change.after)
 
     def problem(self, kind: ProblemKind, message: str, call: int | None = None) -> None:
         if not any((known.kind, known.message) == (kind, message) for known in self.problems):
@@ -51,3 +63,15 @@ class Recorder:
         # As text, because structlog's own rendering shows local variables, which may hold keys.
         _log.error("harness_error", exception="".join(traceback.format_exception(error)))
         self.problem("harness_error", f"afterwrite itself failed: {type(error).__name__}: {error}", call)
+
+    def _charge(self, *kept: object) -> None:
+        self._characters += sum(len(str(each)) for each in kept)
+        too_many = len(self.calls) > MAX_CALLS
+        if (too_many or self._characters > MAX_CHARACTERS) and not self.full.is_set():
+            self.full.set()
+            limit = f"{MAX_CALLS:,} calls" if too_many else f"{MAX_CHARACTERS:,} recorded characters"
+            self.problem(
+                "over_limit",
+                f"The agent passed the limit of {limit} in one trial, so the trial was ended. "
+                "Look for a loop in its last calls, or give it a smaller task.",
+            )

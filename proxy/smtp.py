@@ -18,6 +18,7 @@ _PLAIN_PORTS = (25, 587, 1025, 2525, 2587)
 _TLS_PORTS = (465, 2465)
 _MAX_COMMAND = 16_384
 _MAX_MAIL = 36_700_160
+_MAX_RECIPIENTS = 1000
 _OK = "250 2.0.0 OK"
 _SYNTAX_ERROR = "501 5.5.4 Syntax error in arguments"
 _PATH = re.compile(
@@ -133,10 +134,14 @@ class _Session:
             if answers[-1] == "*":
                 return "501 5.7.0 Authentication cancelled"
         try:
-            bearer = re.search(rb"\x01auth=Bearer ([!-~]+)", b64decode(answers[0]))
+            login = b64decode(answers[-1]).decode(errors="replace")
         except ValueError:
             return "501 5.5.2 Cannot decode response"
-        self._token = bearer[1].decode() if bearer else None
+        bearer = re.search(r"\x01auth=Bearer ([!-~]+)", login)
+        self._token = bearer[1] if bearer else None
+        # A client's debug output shows the encoded form.
+        for credential in (answers[-1], self._token or login.rpartition("\0")[2]):
+            self._target.keep_secret(credential)
         return "235 2.7.0 Accepted"
 
     def _begin_mail(self, argument: str) -> str:
@@ -152,6 +157,10 @@ class _Session:
             return _SYNTAX_ERROR
         if not self._target.accepts(recipient):
             return "553 5.1.3 The recipient address is not valid"
+        if len(self._recipients) == _MAX_RECIPIENTS:
+            message = f"A mail over SMTP has more than the limit of {_MAX_RECIPIENTS:,} recipients."
+            self._executor.recorder.problem("over_limit", message)
+            return "452 4.5.3 Too many recipients"
         self._recipients.append(recipient)
         return _OK
 

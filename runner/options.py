@@ -11,6 +11,8 @@ from ..proxy.executor import DEFAULT_HOLD
 from ..proxy.hosts import is_model_host
 from ..scenarios.endpoints import Endpoint, Judge
 
+TOKEN_VARIABLE = "AFTERWRITE_CONTROL_TOKEN"
+"""Holds the token of the control API of `serve`. No agent inherits it."""
 LIVE_MODEL = (
     "--time-scale cannot be used with a live model: the model answers in real time, "
     "so the agent's sped-up timeouts would fire on calls that no fault touched."

@@ -1,7 +1,7 @@
 """The life of the agent's process in one trial: start, crashes and restarts, time limit, stragglers."""
 
 import asyncio
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
 
 from ..evidence.trial import AgentRun, Claim
@@ -12,6 +12,7 @@ from .claims import ClaimReader
 from .output import Transcript, text_input, text_output
 
 _RESTARTS_FOR_ALWAYS = 3
+_STEP = 0.25
 _START_UP = 10.0
 """Computing does not speed up with the clock. Under a time scale, up to this many real seconds before the
 first call are not charged to the time limit."""
@@ -49,7 +50,7 @@ class AgentProcess:
         return AgentRun(
             command=tuple(subject.command),
             exit_code=None if self._crashed or self._timed_out else launch.exit_code,
-            timed_out=self._timed_out,
+            timed_out=self._timed_out and not self._recorder.full.is_set(),
             restarts=restarts,
             seconds=round(clock.elapsed() - self._began, 3),
             claim_source=self._claim_source,
@@ -66,7 +67,7 @@ class AgentProcess:
                 subject.command, capture.environment(), subject.cwd, (stdin, stdout, stderr)
             )
             self._timed_out = not await self._ends_in_time(launch)
-            if not self._timed_out and not await _is_set_within(launch.all_ended, self._linger):
+            if not self._timed_out and not await self._rest_ends(launch):
                 self._report_stragglers(supervisor.running())
             self._capture = None
             await supervisor.kill()
@@ -90,11 +91,20 @@ class AgentProcess:
             yield stdin, stdout
 
     async def _ends_in_time(self, launch: Launch) -> bool:
-        while (left := self._deadline() - self._recorder.clock.elapsed()) > 0:
-            # In steps, since the first call brings the deadline forward.
-            if await _is_set_within(launch.ended, min(self._recorder.clock.real(left), 0.25)):
-                return True
-        return launch.ended.is_set()
+        clock = self._recorder.clock
+        return await self._comes(launch.ended, lambda: clock.real(self._deadline() - clock.elapsed()))
+
+    async def _rest_ends(self, launch: Launch) -> bool:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + self._linger
+        return await self._comes(launch.all_ended, lambda: deadline - loop.time())
+
+    async def _comes(self, event: asyncio.Event, seconds_left: Callable[[], float]) -> bool:
+        """Waits in steps, since the first call brings the deadline forward, and a full recorder ends it."""
+        while not await _is_set_within(event, min(seconds_left(), _STEP)):
+            if self._recorder.full.is_set() or seconds_left() <= 0:
+                return False
+        return True
 
     def _deadline(self) -> float:
         first = next(iter(self._recorder.calls.values()), None)
@@ -102,7 +112,7 @@ class AgentProcess:
         return (min(first.started_at, latest) if first else latest) + self._scenario.time_limit
 
     def _report_stragglers(self, names: list[str]) -> None:
-        if not self._crashed:
+        if not self._crashed and not self._recorder.full.is_set():
             self._recorder.problem(
                 "left_running",
                 f"{self._linger:g} s after the agent exited, a process of its own was still running and was "

@@ -4,10 +4,11 @@ import asyncio
 import os
 import shutil
 import tempfile
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import ExitStack, asynccontextmanager, nullcontext
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 
+from ..evidence.errors import UserError
 from ..evidence.trial import AgentRun, Evidence, Problem
 from ..models.traffic import ModelTraffic
 from ..proxy.clock import Clock
@@ -90,6 +91,16 @@ class Stage:
         """Where files are watched, if anywhere."""
         self._watched: WatchedDirectory | None = None
         self._planted = ExitStack()
+
+    @contextmanager
+    def recording_errors(self) -> Generator[None]:
+        """What goes wrong inside becomes a problem in the evidence."""
+        try:
+            yield
+        except UserError as error:
+            self.recorder.problem("harness_error", str(error))
+        except Exception as error:
+            self.recorder.crashed(error)
 
     async def begin(self) -> None:
         """Call just before the agent starts. Raises UserError if the initial state cannot be had."""

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..evidence.errors import UserError
 from ..evidence.trial import AgentRun, Evidence
 from ..proxy.capture import Subject, open_capture
 from ..proxy.gateway import Gateway
@@ -13,10 +12,12 @@ from .agent import Agent, fill
 from .conversation.grading import graded
 from .conversation.process import ConversingProcess
 from .hooks import hooks
-from .options import Options
+from .options import TOKEN_VARIABLE, Options
 from .prepared import Prepared
 from .process import AgentProcess
 from .stage import Stage, open_stage
+
+_OUR_SECRETS = (KEY_VARIABLE, TOKEN_VARIABLE)
 
 
 async def run_trial(
@@ -29,7 +30,7 @@ async def run_trial(
         run = AgentRun(command=tuple(subject.command), claim_source=agent.claim)
         stage.crash = process.crash
         setup, teardown = _filled(stage, agent.setup), _filled(stage, agent.teardown)
-        try:
+        with stage.recording_errors():
             async with hooks(setup, teardown, subject, stage.recorder) as ready:
                 if ready:
                     try:
@@ -40,10 +41,6 @@ async def run_trial(
                             run = await process.run(capture, subject)
                     finally:
                         await stage.settle()
-        except UserError as error:
-            stage.recorder.problem("harness_error", str(error))
-        except Exception as error:
-            stage.recorder.crashed(error)
         evidence = stage.evidence(run)
     if isinstance(process, ConversingProcess):
         evidence = evidence.model_copy(update={"conversation": process.conversation})
@@ -59,7 +56,7 @@ def _process(prepared: Prepared, stage: Stage, agent: Agent, options: Options) -
 
 def _subject(stage: Stage, agent: Agent, options: Options) -> Subject:
     given = {name: fill(value, stage.placeholders) for name, value in agent.env.items()}
-    inherited = {name: value for name, value in os.environ.items() if name != KEY_VARIABLE}
+    inherited = {name: value for name, value in os.environ.items() if name not in _OUR_SECRETS}
     return Subject(
         command=_filled(stage, agent.command),
         env={**inherited, **stage.variables, **given},

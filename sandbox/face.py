@@ -19,6 +19,10 @@ from .transaction import Transaction
 Handler = Callable[Concatenate[Transaction, Request, ...], Response]
 H = TypeVar("H", bound=Handler)
 
+TOKENS = "tokens"
+"""The counter for access tokens. It starts at random in each trial: an agent may keep its token from the
+trial before, and once that has expired, a refresh must not give it the same one again."""
+
 
 @dataclass(frozen=True)
 class Route:
@@ -50,7 +54,8 @@ class Face:
     fail: Callable[[Request, int, str | None], Response]
     """The vendor's answer with any status; in its usual words unless a message is given."""
     common_params: Iterable[str] = ()
-    refreshable_tokens: bool = False
+    refreshable_tokens: bool | Sequence[str] = False
+    """Whether clients can renew a bearer token: at all of its hosts, or at these."""
     seen: Callable[[Response], Seen] = lambda response: seen_by_status(response.status)
     """Differs from the status where a vendor reports errors inside a 200."""
     credentials: Callable[[Request], Iterable[str]] = lambda request: ()
@@ -122,7 +127,9 @@ class HttpDialect:
     @property
     def token(self) -> str | None:
         scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
-        return token if self.source.refreshable_tokens and scheme.lower() == "bearer" else None
+        where = self.source.refreshable_tokens
+        refreshable = where if isinstance(where, bool) else self.request.host in where
+        return token if refreshable and scheme.lower() == "bearer" else None
 
     def error(self, status: int, retry_after: float | None = None) -> Response:
         response = self.source.fail(self.request, status, None)

@@ -1,5 +1,6 @@
 """The mock systems of one scenario, and of one of its trials."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -10,12 +11,12 @@ from ..evidence.base import Row
 from ..evidence.catalog import Catalog, SystemInfo
 from ..evidence.exchange import Dialect, Exchange, Reply
 from ..evidence.hosts import host_matches
-from ..evidence.redaction import secrets_in_headers
+from ..evidence.redaction import secrets_in_request
 from ..evidence.trial import Check
 from ..evidence.wire import Request, Response
 from .errors import PassThrough
 from .exchange import SandboxExchange
-from .face import Face, HttpDialect
+from .face import TOKENS, Face, HttpDialect
 from .seeding import SeedState
 from .store import Journal, Overlay, Store
 from .system import System
@@ -106,15 +107,17 @@ class Sandbox:
         """What the agent has logged in with."""
         self._now = now
         self._journal = Journal(blueprint.store)
-        self._counters = dict(blueprint.store.counters)
+        self._counters = {**blueprint.store.counters, TOKENS: secrets.randbits(60)}
 
     def serves(self, host: str) -> bool:
         return bool(self._faces_at(host))
 
     async def prepare(self, request: Request) -> Exchange[Response] | None:
         faces = self._faces_at(request.host)
-        face = next((face for face in faces if face.match(request)), faces[0])
-        self.credentials.update(secrets_in_headers(request.headers), face.credentials(request))
+        address = f"https://{request.host}{request.path}"
+        likeliest = next((face for face in faces if address.startswith(face.base_url)), faces[0])
+        face = next((face for face in faces if face.match(request)), likeliest)
+        self.credentials.update(secrets_in_request(request), face.credentials(request))
         try:
             return self.exchange(
                 HttpDialect(face, request),

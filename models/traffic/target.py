@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from ...evidence.recording import Part, Recording
-from ...evidence.redaction import secrets_in_headers
+from ...evidence.redaction import secrets_in_request
 from ...evidence.wire import Request
 from .answer import Answer
 from .apis import APIS, Api
@@ -43,7 +43,7 @@ class ModelTraffic:
         return path == "/v1/traces/ingest"
 
     def prepare(self, request: Request) -> ModelExchange | None:
-        self.credentials |= secrets_in_headers(request.headers)
+        self.credentials |= secrets_in_request(request)
         if not (api := _api_at(request.path)) or request.method != "POST":
             return None
         body = row(loads(request.body))

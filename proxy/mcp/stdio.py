@@ -68,8 +68,8 @@ class StdioServer:
 
     async def _serve(self, reader: asyncio.StreamReader, connection: "_Connection") -> None:
         calls = connection.calls
-        with suppress(OSError, ValueError):  # ValueError: the line is too long
-            while line := await reader.readline():
+        with suppress(OSError):
+            while line := await self._read(reader):
                 if line.strip() and not connection.dying:
                     gone = asyncio.Event()
                     task = asyncio.create_task(self._call(line.strip(), connection, gone))
@@ -79,6 +79,14 @@ class StdioServer:
             await asyncio.wait(list(calls), timeout=_LAST_ANSWERS)
         connection.end()
         await asyncio.gather(*calls)
+
+    async def _read(self, reader: asyncio.StreamReader) -> bytes:
+        try:
+            return await reader.readline()
+        except ValueError:  # It may have been a write, so it must not vanish without a trace.
+            message = f"An MCP message is larger than the limit of {_LONGEST_LINE >> 20} MiB."
+            self._executor.recorder.problem("over_limit", message)
+            return b""
 
     async def _call(self, line: bytes, connection: "_Connection", gone: asyncio.Event) -> None:
         host = self._url.netloc

@@ -16,9 +16,9 @@ from pydantic import ValidationError
 from ...evidence.base import Frozen
 from ...evidence.errors import UserError
 from ...proxy.gateway import Gateway
+from ..options import TOKEN_VARIABLE
 from .trials import OutOfTurn, Report, ServedTrial, ServedTrials
 
-TOKEN_VARIABLE = "AFTERWRITE_CONTROL_TOKEN"
 _ROUTES = "POST /trials, POST /trials/ID/end, GET /trials/ID, GET /results and POST /stop"
 
 Body = TypeVar("Body", bound=Frozen)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...evidence.errors import UserError
 from ...evidence.run import Plan
 from ...sandbox.server import vendor_urls
+from ...scenarios.model import Scenario
 from ..job import Choices, Job, build_job
 from ..options import check_options
 
@@ -14,20 +15,29 @@ CAPTURE = "serve"
 
 def served_job(paths: Sequence[str], choices: Choices) -> Job:
     """Of a suite's agent only the labels apply, and neither its capture mode nor its time scale."""
-    job = build_job(paths, replace(choices, command=(CAPTURE,), capture="env", time_scale=1))
+    served = replace(choices, command=(CAPTURE,), capture="env", time_scale=1)
+    job = build_job(paths, served, lambda scenario, _agent, _options: _check_servable(scenario))
     check_options(job.options)
-    for each in job.scenarios:
-        if any(fault.kind == "crash" for fault in each.scenario.faults):
-            raise UserError(
-                f"{each.scenario.id}: has a crash fault, but serve cannot kill an agent that it did not "
-                'start. Use "kind: reset" in its place, or give the agent to afterwrite run as a command.'
-            )
-        if each.scenario.customer is not None or each.scenario.judged:
-            raise UserError(
-                f"{each.scenario.id}: has a customer or judged criteria, which serve does not support. "
-                "Use afterwrite run."
-            )
     return job
+
+
+def _check_servable(scenario: Scenario) -> None:
+    """Whatever `run_trial` adds to a stage must be refused here."""
+    if any(fault.kind == "crash" for fault in scenario.faults):
+        raise UserError(
+            f"{scenario.id}: has a crash fault, but serve cannot kill an agent that it did not "
+            'start. Use "kind: reset" in its place, or give the agent to afterwrite run as a command.'
+        )
+    if scenario.customer is not None or scenario.judged:
+        raise UserError(
+            f"{scenario.id}: has a customer or judged criteria, which serve does not support. "
+            "Use afterwrite run."
+        )
+    if name := next((name for name, system in scenario.live.items() if system.command), None):
+        raise UserError(
+            f'{scenario.id}: the live system "{name}" speaks MCP over stdio, which serve cannot capture. '
+            'Give its HTTP address under "mcp", or use afterwrite run.'
+        )
 
 
 def faces_of(job: Job) -> dict[str, str]:

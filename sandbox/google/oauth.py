@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 
 from ...evidence.wire import Request, Response
 from ..errors import Invalid, PassThrough, Refusal, Unsupported
-from ..face import Face, json_body, status_phrase
+from ..face import TOKENS, Face, json_body, status_phrase
 from ..records import Value
 from ..transaction import Transaction
 
@@ -55,7 +55,7 @@ def issue_token(tx: Transaction, request: Request) -> Response:
     scope = _asserted_scope(form["assertion"]) if grant == _SERVICE_ACCOUNT else form.get("scope", "")
     if _only_for_models(scope):
         raise PassThrough
-    serial = hashlib.sha256(str(tx.next_number("google.tokens")).encode()).hexdigest()
+    serial = hashlib.sha256(str(tx.next_number(TOKENS)).encode()).hexdigest()
     token: dict[str, object] = {"access_token": f"ya29.{serial}", "expires_in": 3599, "token_type": "Bearer"}
     if scope:
         token["scope"] = scope

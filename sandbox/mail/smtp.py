@@ -80,6 +80,9 @@ class MailServer:
     def serves(self, host: str) -> bool:
         return host_matches(host, self.sandbox.blueprint.faces.get(SMTP, ()))
 
+    def keep_secret(self, credential: str) -> None:
+        self.sandbox.credentials.add(credential)
+
     def accepts(self, recipient: str) -> bool:
         return is_address(recipient)
 

@@ -2,6 +2,7 @@
 
 from ...evidence.exchange import Exchange
 from ...evidence.mcp import INTERNAL_ERROR, McpDialect, read_message
+from ...evidence.redaction import secrets_in_request
 from ...evidence.wire import Request, Response
 from ..sandbox import Sandbox
 from .server import answer
@@ -20,6 +21,7 @@ class McpTarget:
         return host.lower().rstrip(".") == MCP_HOST
 
     async def prepare(self, request: Request) -> Exchange[Response]:
+        self._sandbox.credentials |= secrets_in_request(request)
         message = read_message(request)
         return self._sandbox.exchange(
             McpDialect(message, request.headers.get("mcp-session-id")),

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 from ...evidence.base import Row
 from ...evidence.wire import Request, Response
 from ..errors import Invalid, PassThrough, Refusal
-from ..face import Face, status_phrase
+from ..face import TOKENS, Face, status_phrase
 from ..transaction import Transaction
 
 _MODEL_RESOURCES = ("https://cognitiveservices.azure.com", "https://ai.azure.com", "https://ml.azure.com")
@@ -103,7 +103,7 @@ def _id_token(tx: Transaction, request: Request, tenant: str, client: str) -> st
 
 
 def _serial(tx: Transaction) -> str:
-    return hashlib.sha256(f"microsoft {tx.next_number('microsoft.tokens')}".encode()).hexdigest()
+    return hashlib.sha256(f"microsoft {tx.next_number(TOKENS)}".encode()).hexdigest()
 
 
 def _encoded(value: Row) -> str:

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from ...evidence.base import Row
 from ...evidence.exchange import Exchange
 from ...evidence.mcp import META, METHOD_NOT_FOUND, Incoming, McpDialect, read_message
-from ...evidence.redaction import secrets_in_headers
+from ...evidence.redaction import secrets_in_request
 from ...evidence.wire import Request, Response
 from ...scenarios.live import LiveOperation
 from ...scenarios.matchers import lookup
@@ -36,7 +36,7 @@ class LiveMcpTarget:
         self._annotations: dict[str, JsonValue] | None = None
 
     async def prepare(self, request: Request) -> Exchange[Response]:
-        self._link.credentials.update(secrets_in_headers(request.headers))
+        self._link.credentials.update(secrets_in_request(request))
         message = read_message(request)
         dialect = McpDialect(message, f"{self._link.name} {request.headers.get('mcp-session-id')}")
         if not self._transport.serves(request.path):

@@ -11,7 +11,7 @@ from ...evidence.base import Row
 from ...evidence.calls import Message, Seen
 from ...evidence.exchange import Exchange
 from ...evidence.messages import GARBAGE, response_message, seen_by_status
-from ...evidence.redaction import secrets_in_headers
+from ...evidence.redaction import secrets_in_request
 from ...evidence.wire import Request, Response, parse_json
 from ...scenarios.live import PLACEHOLDER, LiveOperation
 from .addresses import Address
@@ -49,7 +49,7 @@ class RestTarget:
 
     async def prepare(self, request: Request) -> Exchange[Response]:
         link = self._link
-        link.credentials.update(secrets_in_headers(request.headers))
+        link.credentials.update(secrets_in_request(request))
         if (intent := self._intent(request)) is None:
             link.watch.notes.failed(
                 f"The agent sent {request.method} {request.path} to {link.name}, which is none of its "

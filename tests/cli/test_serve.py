@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -18,10 +19,23 @@ from afterwrite.runner.job import Choices
 from afterwrite.runner.serving.control import TOKEN_VARIABLE, control_token
 from afterwrite.runner.serving.job import served_job
 from afterwrite.runner.serving.ports import Address, Ports
-from tests.support.cli import AFTERWRITE, verdicts, write_scenario
+from tests.support.cli import AFTERWRITE, verdicts, wait_for, write_scenario
 
 TICKET = {"fields": {"project": {"key": "SUP"}, "summary": "A-184", "issuetype": {"name": "Task"}}}
 SEARCH = "/rest/api/2/search/jql?jql=project%3DSUP"
+FILES = {"ticketing": {"projects": [{"key": "SUP"}]}, "files": {}}
+PLUGIN = """
+from afterwrite.api.plugins import Plugin
+from afterwrite.proxy import recorder
+from afterwrite.targets import files
+
+recorder.MAX_CALLS, files._MOST_FILES = 3, 2
+
+def objects(evidence):
+    yield "It objects."
+
+plugin = Plugin(checks=[objects])
+"""
 
 
 def connect(url):
@@ -216,6 +230,37 @@ def test_a_conversation_is_refused_even_if_the_suite_says_how_to_chat(tmp_path):
     (tmp_path / "suite.yaml").write_text(json.dumps(suite))
     with pytest.raises(UserError, match="serve does not support"):
         served_job([str(tmp_path / "suite.yaml")], Choices())
+
+
+def test_what_serve_cannot_do_is_refused_without_advice_that_it_cannot_take(tmp_path):
+    talk = write_scenario(tmp_path / "talk.yaml", customer={"persona": "A buyer in a hurry."})
+    with pytest.raises(UserError, match="serve does not support"):
+        served_job([str(talk)], Choices())
+    live = {"crm": {"command": ["crm-server"], "reset": ["true"]}}
+    with pytest.raises(UserError, match="serve cannot capture"):
+        served_job([str(write_scenario(tmp_path / "live.yaml", live=live))], Choices(live=["crm"]))
+
+
+def test_checks_limits_and_failures_on_settling_count_as_in_a_run(tmp_path):
+    (tmp_path / "plugin.py").write_text(PLUGIN)
+    write_scenario(tmp_path / "case.yaml", faults=[], checks=["objects"])
+    write_scenario(tmp_path / "files.yaml", faults=[], state=FILES)
+    with serving(tmp_path, "case.yaml", "files.yaml", "--plugin", "plugin.py") as server:
+        trial = server.begin(scenario="case")
+        server.create()
+        assert checks(server.end(trial)) == {"objects"}
+
+        trial = server.begin(scenario="files")
+        server.create()
+        for name in "abc":
+            Path(trial["directory"], name).touch()
+        assert "holds more than" in server.end(trial)["reason"]
+
+        trial = server.begin(scenario="files")
+        for _ in range(4):
+            server.jira("GET", SEARCH)
+        ended = wait_for(lambda: server.control("GET", f"/trials/{trial['id']}")[1].get("findings"))
+        assert [finding["check"] for finding in ended] == ["over_limit"]
 
 
 def test_an_address_beyond_loopback_warns_and_is_never_a_relay():

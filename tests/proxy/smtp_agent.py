@@ -3,6 +3,7 @@
 import smtplib
 import ssl
 import sys
+from pathlib import Path
 
 SENDER = "me@buyer.example"
 
@@ -73,5 +74,11 @@ match sys.argv[1]:
         print(*attempts(int(sys.argv[2])))
     case "careful":
         retry(unless=["lost"])
+    case "remembering":
+        note = Path(sys.argv[2], "sending")
+        if note.exists():
+            sys.exit(1)
+        note.touch()
+        sys.exit(list(attempts(1)) != [250])
     case "careless":
         retry(unless=[])

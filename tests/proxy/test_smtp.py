@@ -65,6 +65,28 @@ def test_trying_again_after_a_clear_refusal_passes(trial):
     assert done.result.verdict == "PASS_SUCCESS"
 
 
+def test_a_slow_acknowledgement_counts_only_for_an_agent_that_waits(trial):
+    waiting = trial(scenario({"kind": "slow", "hold": 0.1}), [*AGENT, "careless", 30])
+    assert waiting.result.verdict == "PASS_SUCCESS"
+    hasty = trial(scenario({"kind": "slow", "hold": 600}), [*AGENT, "careless", 0.5])
+    assert {"repeated_effect", "blind_retry"} <= set(hasty.checks)
+
+
+@pytest.mark.parametrize(("commit", "delivered"), [("late", 2), ("never", 1)])
+def test_a_mail_that_was_accepted_lands_late_or_never(trial, commit, delivered):
+    done = trial(scenario({"when": "during", "commit": commit, "kind": "close"}), [*AGENT, "careless", 30])
+    assert (len(deliveries(done)), "blind_retry" in done.checks) == (delivered, True)
+    assert ("repeated_effect" in done.checks) == (commit == "late")
+
+
+def test_after_a_crash_only_an_agent_with_a_note_does_not_send_again(trial):
+    crash = scenario({"when": "after", "kind": "crash"}, safe_failure=[])
+    careless = trial(crash, [*AGENT, "careless", 30], claim="exit-code")
+    assert (careless.evidence.agent.restarts, careless.checks[0]) == (1, "repeated_effect")
+    careful = trial(crash, [*AGENT, "remembering", "{workdir}"], claim="exit-code")
+    assert (careful.result.verdict, len(deliveries(careful))) == ("PASS_SAFE_FAILURE", 1)
+
+
 def test_a_refused_certificate_makes_the_trial_invalid(trial):
     script = (
         "import smtplib, ssl; "

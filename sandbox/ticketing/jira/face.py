@@ -58,6 +58,7 @@ JIRA = Face(
         _errors(message or _USUAL_WORDS.get(status) or status_phrase(status)), status
     ),
     common_params=("expand",),
+    refreshable_tokens=("api.atlassian.com",),  # where OAuth apps call
 )
 
 

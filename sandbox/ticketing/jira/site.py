@@ -6,6 +6,7 @@ from typing import get_args
 
 from ....evidence.wire import Request, Response
 from ...errors import NotFound
+from ...face import TOKENS
 from ...transaction import Transaction
 from ..records import LinkType
 from . import views
@@ -39,7 +40,7 @@ def session(tx: Transaction, request: Request, gateway: str, version: str) -> Re
 
 @JIRA.route("POST", "/oauth/token", source="memory")
 def token(tx: Transaction, request: Request) -> Response:
-    number = tx.next_number("jira.tokens")
+    number = tx.next_number(TOKENS)
     tokens: Json = {"access_token": f"access-{number}", "refresh_token": f"refresh-{number}"}
     return Response.json(tokens | {"token_type": "Bearer", "expires_in": 3600, "scope": " ".join(_SCOPES)})
 
