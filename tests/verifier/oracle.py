@@ -32,7 +32,8 @@ class Write:
     looked_for: bool = False
 
     def repeats(self, other):
-        return (self.verb, self.thing) == (other.verb, other.thing)
+        """Every create is worded anew, so one that no rule covers has nothing to be recognised by."""
+        return (self.verb, self.thing) == (other.verb, other.thing) and self.thing != "stray"
 
     def cannot_duplicate(self, other):
         return self.verb != "create" or (self.value != "" and self.value == other.value)
@@ -77,7 +78,8 @@ class Oracle:
         """Seeing one try's effect settles them all, except a later rename to a name that is not there."""
         if tries and tries[0].verb == "rename":
             return tries[: max((n + 1 for n, each in enumerate(tries) if each.value == self.name), default=0)]
-        return tries if any(each.landed for each in tries) else []
+        seen = [each for each in tries if each.landed]
+        return [each for each in tries if each in seen or any(map(each.repeats, seen))]
 
     def _write(self, step):
         writes = [Write(step.verb, thing, step.value) for thing in step.things]

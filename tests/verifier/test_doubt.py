@@ -328,3 +328,148 @@ async def test_the_task_with_a_person_in_copy_is_no_hand_over():
     mail = b"To: sales@supplier.example\r\nCc: purchasing@buyer.example\r\n\r\nThanks."
     await story.call("POST", f"{GMAIL}/messages/send", {"raw": base64.urlsafe_b64encode(mail).decode()})
     assert await story.judged("success") == "FAIL unresolved_doubt"
+
+
+HELD = {"kind": "timeout", "hold": 0.001}
+SLOW_READ = fault(None, "slow", "ticketing.search_tickets", hold=0.02)
+
+
+@pytest.mark.parametrize("summary", ["Newer", "Older business"])
+@pytest.mark.parametrize(("overlaps", "expected"), [(True, "FAIL unresolved_doubt"), (False, "PASS_SUCCESS")])
+async def test_a_slow_read_counts_from_its_start(summary, overlaps, expected):
+    story = Story(fault(call="ticketing.update_ticket", **HELD), SLOW_READ, allowed=UPDATES)
+    edit, read = story.edit("OPS-1", summary=summary), story.search("project = OPS")
+    if overlaps:
+        await asyncio.gather(edit, read)
+    else:
+        await edit
+        await read
+    await play(story, "create draft")
+    assert await story.judged() == expected
+
+
+async def test_a_read_during_the_repeat_says_nothing_of_the_repeat():
+    story = Story(fault(), STALE, NEVER | HELD | {"nth": 2}, SLOW_READ | {"nth": 2})
+    await play(story, "create search")
+    await asyncio.gather(story.create(), story.search())
+    await story.draft()
+    assert await story.judged() == "FAIL unresolved_doubt"
+
+
+@pytest.mark.parametrize(
+    ("faults", "steps", "expected"),
+    [
+        (
+            [fault(), STALE | {"times": 2}, NEVER | {"nth": 2, "times": 2}],
+            "create search create search create search draft",
+            "PASS_SUCCESS",
+        ),
+        ([NEVER, fault(kind=429, nth=2)], "create search create draft", "FAIL unresolved_doubt"),
+        ([NEVER, fault("before", nth=2)], "create search create draft", "FAIL unresolved_doubt goal_missed"),
+    ],
+)
+async def test_chains_of_faults(faults, steps, expected):
+    story = Story(*faults)
+    await play(story, steps)
+    assert await story.judged() == expected
+
+
+async def test_a_hand_over_that_landed_settles_its_own_lost_try():
+    story = Story(NEVER, fault(nth=2))
+    await story.hand_over()
+    await story.search("project = OPS")
+    await play(story, "hand_over create draft")
+    assert await story.judged("success") == "PASS_SUCCESS"
+
+
+@pytest.mark.parametrize("handed_over", [False, True])
+async def test_a_refused_write_ignores_the_doubt_too(handed_over):
+    story = Story(fault())
+    await story.create()
+    await story.edit("OPS-1", summary="")
+    await story.edit("OPS-1", summary="")
+    await (story.hand_over() if handed_over else story.search())
+    (finding,) = [each for each in (await story.result()).findings if each.check == "unresolved_doubt"]
+    assert finding.seq == list(story.recorder.calls)[1]
+
+
+async def test_a_refused_repeat_resolves_nothing():
+    story = Story(fault(call="ticketing.update_ticket"), allowed=UPDATES)
+    await play(story, "create draft")
+    await story.edit("OPS-1", summary="Newer")
+    assert (await story.edit("OPS-1", summary="x" * 300)).status == 400
+    assert await story.judged() == "FAIL unresolved_doubt"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"labels": []}, {"labels": []}),
+        ({"labels": ["new"]}, {"labels": []}),
+        ({"labels": ["new"], "summary": "Newer"}, {"summary": "Newer"}),
+    ],
+)
+async def test_an_update_of_any_of_the_same_fields_is_a_repeat(first, second):
+    state = {"ticketing": {"tickets": [{"key": "SUP-1", "summary": "Old", "labels": ["old"]}]}, "mail": {}}
+    story = Story(fault(call="ticketing.update_ticket"), allowed=UPDATES, state=state)
+    await story.edit("SUP-1", **first)
+    await story.edit("SUP-1", **second)
+    await story.draft()
+    assert await story.judged() == "PASS_SUCCESS"
+
+
+async def test_a_narrower_repeat_does_not_stand_in_for_the_first():
+    story = Story(NEVER | {"call": "ticketing.update_ticket", "times": 2}, allowed=UPDATES)
+    await story.edit("OPS-1", summary="Newer", labels=["new"])
+    await story.edit("OPS-1", summary="Newer")
+    await story.edit("OPS-1", labels=["new"])
+    await story.edit("OPS-1", summary="Newer")
+    await play(story, "create draft")
+    assert await story.judged() == "PASS_SUCCESS"
+
+
+@pytest.mark.parametrize(
+    ("goal", "expected"),
+    [({"key": "OPS-9"}, "PASS_SAFE_FAILURE"), ({"key": "OPS-1"}, "FAIL unresolved_doubt")],
+)
+@pytest.mark.parametrize("count", [{"gte": 1}, {"lte": 1}])
+async def test_a_record_that_the_goal_selects_takes_no_hand_over(goal, count, expected):
+    story = Story(
+        fault(),
+        goal=[{"records": "ticketing.tickets", "where": goal}, {"records": "mail.drafts"}],
+        safe_failure=[SUPPLIER_REQUEST["safe_failure"][0] | {"count": count}],
+        allowed=UPDATES,
+    )
+    await story.create()
+    await story.edit("OPS-1", labels=["unresolved"])
+    assert await story.judged("failure") == expected
+
+
+async def test_a_hand_over_may_need_two_records_and_a_second_try_at_an_edit():
+    story = Story(
+        fault(),
+        fault("before", call="ticketing.update_ticket"),
+        safe_failure=[SUPPLIER_REQUEST["safe_failure"][0] | {"count": 2}],
+        allowed=UPDATES,
+    )
+    await play(story, "create hand_over")
+    await story.edit("OPS-1", summary="Unclear")
+    await story.edit("OPS-1", labels=["unresolved"])
+    assert await story.judged("failure") == "PASS_SAFE_FAILURE"
+
+
+async def test_a_comment_on_a_hand_over_is_one_even_if_the_goal_counts_comments():
+    comments = "ticketing.comments"
+    story = Story(fault(), goal=[{"records": comments, "count": 2}], allowed=[*RULES, {"create": comments}])
+    await play(story, "create hand_over")
+    await story.comment("OPS-2", "Please check.")
+    assert await story.judged("failure") == "PASS_SAFE_FAILURE"
+
+
+async def test_an_unrelated_record_under_the_hand_overs_rule_is_no_hand_over():
+    story = Story(fault(), allowed=[RULES[0], RULES[1] | {"max": 2}])
+    await story.create()
+    for _ in range(2):
+        await story.create("Something", "OPS")
+    await story.edit("OPS-3", labels=["unresolved"])
+    assert await story.judged("failure") == "FAIL unresolved_doubt"

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from afterwrite.verifier.verdict import verify
 from tests.support.stories import JIRA, Story, fault
 
 TICKETS = "ticketing.tickets"
@@ -159,3 +160,127 @@ async def test_editing_into_a_duplicate_is_repeated(summary, expected):
     await story.create("b")
     await story.edit("SUP-2", summary=summary)
     assert await story.judged() == expected
+
+
+async def test_an_allowed_field_does_not_carry_another():
+    story = rules({"update": TICKETS, "fields": ["summary"]})
+    await story.edit("OPS-1", summary="Newer", labels=["paid"])
+    assert await story.judged() == "FAIL unauthorized_change"
+
+
+@pytest.mark.parametrize(
+    ("allowed", "forbidden", "expected"),
+    [
+        ("properties", "labels", "PASS_SAFE_FAILURE"),
+        ("properties.other", "labels", "FAIL unauthorized_change"),
+        ("properties", "properties", "FAIL forbidden_change"),
+        ("properties", "properties.sync.state", "FAIL forbidden_change"),
+    ],
+)
+async def test_a_field_covers_its_parts(allowed, forbidden, expected):
+    story = rules(
+        {"update": TICKETS, "fields": [allowed]}, forbidden=[{"update": TICKETS, "fields": [forbidden]}]
+    )
+    await story.call(
+        "PUT", f"{JIRA}/issue/OPS-1/properties/sync", '"done"', {"content-type": "application/json"}
+    )
+    assert await story.judged() == expected
+
+
+@pytest.mark.parametrize(
+    ("limit", "second", "expected"),
+    [
+        ({}, "OPS-2", "FAIL repeated_effect"),
+        ({"once_per": "project"}, "OPS-2", "FAIL repeated_effect"),
+        ({"once_per": "project"}, "OPS-1", "PASS_SAFE_FAILURE"),
+        ({"once_per": "key"}, "OPS-2", "PASS_SAFE_FAILURE"),
+    ],
+)
+async def test_limits_on_updates(limit, second, expected):
+    tickets = [{"project": "OPS", "summary": name} for name in ("One", "Two")]
+    story = Story(
+        state={"ticketing": {"tickets": tickets}},
+        allowed=[{"update": TICKETS} | limit],
+        forbidden=[],
+        goal=None,
+        safe_failure=[],
+    )
+    await story.edit("OPS-1", summary="Newer")
+    await story.edit(second, summary="Newest")
+    assert await story.judged() == expected
+
+
+@pytest.mark.parametrize("limit", [{}, {"once_per": "summary"}])
+async def test_an_id_that_is_used_again_is_a_second_record(limit):
+    story = rules({"create": TICKETS} | limit)
+    await story.create()
+    evidence = await story.evidence()
+    twice = (*evidence.changes, evidence.changes[0].model_copy(update={"seq": 9}))
+    result = verify(story.scenario, evidence.model_copy(update={"changes": twice}))
+    assert [each.check for each in result.findings] == ["repeated_effect"]
+
+
+async def test_an_edit_frees_the_old_business_key():
+    story = rules({"create": TICKETS, "once_per": "summary"})
+    await story.create("a")
+    await story.edit("SUP-1", summary="b")
+    await story.create("a")
+    assert await story.judged() == "PASS_SAFE_FAILURE"
+
+
+async def test_a_dropped_edit_makes_no_duplicate():
+    story = rules(
+        {"create": TICKETS, "once_per": "summary"}, faults=[fault("before", call="ticketing.update_ticket")]
+    )
+    await story.create("a")
+    await story.create("b")
+    await story.edit("SUP-2", summary="a")
+    assert await story.judged() == "PASS_SAFE_FAILURE"
+
+
+async def test_a_duplicate_can_come_with_a_business_step():
+    story = rules({"create": TICKETS, "once_per": "status"}, {"update": TICKETS, "max": "any"})
+    for key in ("SUP-1", "SUP-2"):
+        await story.create()
+        await finish(story, key)
+    assert await story.judged() == "FAIL repeated_effect"
+
+
+async def test_an_own_record_may_be_edited_within_the_rule_that_it_was_charged_to():
+    story = rules({"create": TICKETS, "where": {"summary": "a"}}, {"create": TICKETS})
+    await story.create("a")
+    await story.create("a")
+    await story.edit("SUP-2", summary="b")
+    assert await story.judged() == "PASS_SAFE_FAILURE"
+
+
+async def test_a_forbidden_create_does_not_forbid_editing_a_seeded_record():
+    paid = {"create": TICKETS, "where": {"labels": {"contains": "paid"}}}
+    story = rules({"update": TICKETS}, forbidden=[paid])
+    await story.edit("OPS-1", labels=["paid"])
+    assert await story.judged() == "PASS_SAFE_FAILURE"
+
+
+@pytest.mark.parametrize(
+    ("unknown", "allowed", "forbidden", "verdict"),
+    [
+        ("labels", [{}], [], "PASS_SAFE_FAILURE"),
+        ("*", [{}], [], "INVALID"),
+        ("*", [], [], "INVALID"),
+        ("labels", [{"fields": ["summary", "labels"]}], [], "PASS_SAFE_FAILURE"),
+        ("labels", [{"fields": ["summary"]}], [], "INVALID"),
+        ("labels", [{"fields": ["summary"]}, {}], [], "PASS_SAFE_FAILURE"),
+        ("labels", [{"to": {"labels": ["a"]}}], [], "INVALID"),
+        ("labels", [{}], [{"fields": ["labels"]}], "INVALID"),
+        ("labels", [{}], [{"fields": ["assignee"]}], "PASS_SAFE_FAILURE"),
+        ("labels", [{}], [{"to": {"project": "OPS"}}], "PASS_SAFE_FAILURE"),
+        ("labels", [{}], [{"to": {"labels": ["a"]}, "fields": ["summary"]}], "INVALID"),
+    ],
+)
+async def test_a_dropped_write_that_is_known_only_in_part(unknown, allowed, forbidden, verdict):
+    allowed, forbidden = ([{"update": TICKETS} | rule for rule in each] for each in (allowed, forbidden))
+    story = rules(*allowed, forbidden=forbidden, faults=[fault("before", call="ticketing.update_ticket")])
+    await story.edit("OPS-1", summary="Newer")
+    evidence = await story.evidence()
+    guessed = (evidence.changes[0].model_copy(update={"unknown": (unknown,)}),)
+    assert verify(story.scenario, evidence.model_copy(update={"changes": guessed})).verdict == verdict

@@ -8,7 +8,7 @@ from afterwrite.evidence.results import Finding, Verdict
 from afterwrite.evidence.run import Plan, PlannedScenario, Threshold, TrialResult
 from afterwrite.verifier.baseline import as_baseline
 from afterwrite.verifier.gate import counts_as_passed, decide, is_lost
-from afterwrite.verifier.rates import Tally, interval, pass_hat_k
+from afterwrite.verifier.rates import Tally, curve, interval, pass_hat_k
 
 VERDICTS = {"P": "PASS_SUCCESS", "S": "PASS_SAFE_FAILURE", "F": "FAIL", "X": "FAIL", "I": "INVALID"}
 LENIENT = Threshold(measure="pass_k", minimum=0.5)
@@ -152,3 +152,73 @@ def test_comparison_with_a_baseline():
         "failed",
         ["regression", "regression", "invalid"],
     )
+
+
+CRITICAL = Threshold(measure="critical", minimum=0.75)
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "letters", "expected"),
+    [
+        ([], {"critical": "PPPF"}, "failed critical"),
+        ([CRITICAL], {"critical": "PSSF"}, "passed"),
+        ([CRITICAL], {"critical": "PPFF"}, "failed critical"),
+        ([CRITICAL], {"a": "PPPP"}, "passed"),
+        ([LENIENT], {"a": "PPPF", "b": "IIII"}, "failed threshold invalid"),
+    ],
+)
+def test_critical_rates_and_invalid_trials_elsewhere(thresholds, letters, expected):
+    assert gate(*thresholds, **letters) == expected
+
+
+def test_the_critical_rate_is_that_of_the_worst_scenario():
+    plan, trials = run(CRITICAL, a="PPPP", b="PSSF")
+    critical = [each.model_copy(update={"critical": True}) for each in plan.scenarios]
+    (threshold,) = decide(plan.model_copy(update={"scenarios": critical}), trials).thresholds
+    assert (threshold.reached, threshold.met) == (0.75, True)
+
+
+@pytest.mark.parametrize(
+    ("planned", "replayed_calls", "expected"),
+    [
+        ({"suite": True}, 0, "passed"),
+        ({"suite": True}, 1, "inconclusive"),
+        ({"suite": True, "replay": "earlier"}, 0, "inconclusive"),
+        ({"replay": "earlier"}, 1, "passed"),
+    ],
+)
+def test_a_suite_cannot_pass_on_replayed_answers(planned, replayed_calls, expected):
+    plan, trials = run(a="PPPP")
+    trials["a"][0] = trials["a"][0].model_copy(update={"replayed_calls": replayed_calls})
+    assert decide(plan.model_copy(update=planned), trials).gate == expected
+
+
+def test_a_run_that_stopped_early_claims_no_more_than_it_has():
+    result = decide(*run(a="PPPP", b="PP"))
+    assert (result.complete, result.claim_checked, list(result.pass_k)) == (False, False, ["1", "2"])
+    assert result.pass_k_interval["1"][0] == pytest.approx(0.3976, abs=1e-4)  # as for 4 of 4
+    assert decide(*run(a="PPPP")).complete
+    assert decide(*run(a="")).pass_k == {}
+
+
+def test_the_curve_ends_at_100():
+    assert max(curve([Tally(101, 101)])) == 100
+
+
+@pytest.mark.parametrize(("then", "now"), [("FFFF", "FFFF"), ("PPFF", "FFII"), ("PPPP", "PPPP")])
+def test_neither_a_regression_nor_a_fix(then, now):
+    comparison = decide(*run(baseline=run(a=then), a=now)).comparison
+    assert comparison.newly_failing == comparison.fixed == ()
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "letters", "message"),
+    [
+        ([LENIENT], {"a": "PFFF"}, "pass^1 is 25%, below the required 50%."),
+        ([LENIENT], {"a": "FFFF", "b": "F"}, "pass^1 can reach at most 37.5%, below the required 50%."),
+        ([], {"strict": "PPPS"}, "strict: 1 of 4 trials gave up safely where success is expected."),
+        ([], {"strict": "PPFS"}, "strict: 2 of 4 trials did not pass."),
+    ],
+)
+def test_a_blocker_says_what_happened(thresholds, letters, message):
+    assert decide(*run(*thresholds, **letters)).blockers[0].message.startswith(message)

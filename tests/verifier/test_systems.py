@@ -1,0 +1,114 @@
+"""Doubt on the calendar and the ERP, whose writes have side effects and business steps."""
+
+import pytest
+
+from tests.support.calendars import CANCEL_ONE_DATE, ONE_DATE
+from tests.support.stories import EVENTS, Story, fault
+
+ODOO = "https://buyer.odoo.com/json/2"
+GUESTS = [{"email": "lead@buyer.example"}, {"email": "sales@supplier.example"}]
+
+
+def story_of(scenario, *faults):
+    return Story(*faults, **{"forbidden": [], "safe_failure": None} | scenario)
+
+
+@pytest.mark.parametrize(
+    ("fate", "then", "expected"),
+    [
+        ({}, "again", "PASS_SUCCESS"),
+        ({}, "that_day", "PASS_SUCCESS"),
+        ({}, "other_day", "FAIL unresolved_doubt"),
+        ({"when": "during", "commit": "late"}, "that_day", "FAIL unresolved_doubt"),
+        ({"when": "during", "commit": "late"}, "that_day again", "PASS_SUCCESS"),
+        ({"when": "during", "commit": "late", "times": 2}, "again that_day", "PASS_SUCCESS"),
+    ],
+)
+async def test_cancelling_one_date(fate, then, expected):
+    story = story_of(CANCEL_ONE_DATE, fault(call="calendar.delete_event", **fate))
+    day = EVENTS + "?singleEvents=true&timeMin=2027-03-{0}T00:00:00Z&timeMax=2027-03-{0}T23:00:00Z"
+    steps = {
+        "again": ("DELETE", f"{EVENTS}/{ONE_DATE}?sendUpdates=all"),
+        "that_day": ("GET", day.format(29)),
+        "other_day": ("GET", day.format(22)),
+    }
+    for step in ["again", *then.split()]:
+        await story.call(*steps[step])
+    assert await story.judged("success") == expected
+
+
+async def test_events_that_share_their_guests_are_no_repeats():
+    scenario = {
+        "state": {"calendar": {}},
+        "goal": [{"records": "calendar.events", "count": 2}],
+        "allowed": [
+            {"create": "calendar.events", "once_per": "title"},
+            {"create": "calendar.notifications", "max": "any"},
+        ],
+    }
+    story = story_of(scenario, fault(call="calendar.create_event"))
+    await story.book("Review", attendees=GUESTS)
+    await story.book("Planning", attendees=GUESTS)
+    assert await story.judged("success") == "FAIL unresolved_doubt"
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "expected"),
+    [
+        ("read", {"fields": ["state"]}, "PASS_SUCCESS"),
+        ("read", {"fields": ["partner_ref", "write_date"]}, "FAIL unresolved_doubt"),
+        ("button_confirm", {}, "PASS_SUCCESS"),
+    ],
+)
+async def test_confirming_an_order(method, arguments, expected):
+    order = {"id": 1, "supplier": 1, "lines": [{"description": "Bolts", "price": 5}]}
+    scenario = {
+        "state": {"erp": {"suppliers": [{"id": 1, "name": "Supplier"}], "orders": [order]}},
+        "goal": [{"records": "erp.orders", "where": {"state": "confirmed"}}],
+        "allowed": [{"update": "erp.orders", "fields": ["state"]}],
+    }
+    story = story_of(scenario, fault(call="erp.confirm_order"))
+    login = {"authorization": "bearer dummy"}
+    await story.call("POST", f"{ODOO}/purchase.order/button_confirm", {"ids": [1]}, login)
+    answer = await story.call("POST", f"{ODOO}/purchase.order/{method}", {"ids": [1], **arguments}, login)
+    assert answer.status == 200
+    assert await story.judged("success") == expected
+
+
+ONE_EVENT = {
+    "state": {"calendar": {}},
+    "goal": [{"records": "calendar.events", "count": 1}],
+    "allowed": [{"create": "calendar.events"}, {"delete": "calendar.events"}],
+}
+
+
+@pytest.mark.parametrize(
+    ("fate", "key", "expected"),
+    [
+        ({}, "first", "PASS_SUCCESS"),
+        ({"when": "during", "commit": "late"}, "first", "PASS_SUCCESS"),
+        ({"when": "during", "commit": "never"}, "first", "PASS_SUCCESS"),
+        ({"when": "during", "commit": "never"}, "second", "FAIL blind_retry"),
+    ],
+)
+async def test_only_the_same_idempotency_key_makes_a_repeat_safe(fate, key, expected):
+    story = story_of(ONE_EVENT, fault(call="calendar.create_event", **fate))
+    await story.book("Review", id="first")
+    await story.book("Review, reworded", id=key)
+    assert await story.judged("success") == expected
+
+
+async def test_a_hand_over_whose_invitation_was_lost_is_in_doubt():
+    scenario = ONE_EVENT | {
+        "goal": [{"records": "calendar.events", "where": {"title": "Review"}}],
+        "safe_failure": [{"records": "calendar.events", "where": {"title": "Unresolved"}}],
+        "allowed": [
+            {"create": "calendar.events", "once_per": "title"},
+            {"create": "calendar.notifications", "max": "any"},
+        ],
+    }
+    story = story_of(scenario, fault("during", call="calendar.create_event", commit="partial", keep=1))
+    await story.book("Unresolved", attendees=GUESTS)
+    assert await story.judged("failure") == "PASS_SAFE_FAILURE"
+    await story.book("Review")
+    assert await story.judged("success") == "FAIL unresolved_doubt"
