@@ -98,6 +98,8 @@ MISTAKES = [
     (forbid("total: {contains: 5}"), "is for texts and lists"),
     (forbid("date: {lte: 01/02/2027}"), "is not a time"),
     (forbid("to: a@b.example", "mail.drafts"), 'Write {contains: "a@b.example"}'),
+    (forbid("to: {in: [a@b.example]}", "mail.drafts"), "only if every item"),
+    (forbid("lines.price: {gte: 1000}"), "only if every item"),
     (forbid("to: {not: a@b.example}", "mail.drafts"), "the field is a list"),
     (forbid("to: {contains: '@b.example'}", "mail.drafts"), "For a domain"),
     (forbid("to: {contains: b.example}", "mail.drafts"), "For a domain"),
