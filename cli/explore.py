@@ -35,6 +35,7 @@ def explore(
         str | None, typer.Option(metavar="TIME", help="How long a timeout stays silent. [default: 5s]")
     ] = None,
     jobs: common.Jobs = 1,
+    cluster: common.Cluster = None,
     out: common.Out = None,
     json: common.Json = False,
     claim: common.Claim = None,
@@ -73,7 +74,7 @@ def explore(
         budget = DEFAULT_BUDGET
     seconds = None if time is None else common.checked("--time", Duration, time)
     limits = Limits(Reach(depth, exhaustive, unsurvivable), budget, seconds, reruns)
-    session = Session(exploration_job(scenario, choices_from(context)), limits, out, show_case)
-    interrupted = common.until_interrupted(session.explore(jobs))
+    session = Session(exploration_job(scenario, choices_from(context)), limits, out, show_case, cluster)
+    interrupted = common.until_interrupted(session.explore(common.jobs_if_given(context)))
     status = conclude(session.directory, session.finish(), json=json, junit=junit, lang=lang)
     raise typer.Exit(common.EXIT_INTERRUPTED if interrupted else status)

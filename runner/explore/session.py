@@ -13,7 +13,6 @@ from ...evidence.run import RunResult, TrialResult
 from ...evidence.trial import Evidence
 from ...models.traffic import Replay
 from ...proxy.executor import DEFAULT_HOLD
-from ...proxy.gateway import Gateway
 from ...recordings.pin import carry_recording, pin_trial
 from ...scenarios.model import Scenario
 from ...scenarios.writing import dump_scenario
@@ -22,10 +21,11 @@ from ...verifier.gate import decide
 from ..digests import plan_digest, planned_scenario
 from ..job import Choices, Job, build_job
 from ..loop import begin_run
-from ..trial import run_trial
+from ..spread import Performer, open_crew
 from .causes import Cause
 from .explorer import SHORT_HOLD, Explorer, Limits
 
+_USUAL_TRIALS = 100
 _REVIEW = (
     "REVIEW: this list was proposed from what the agent changed in one run without faults, and from the safe "
     "failure state. It permits whatever the agent did there, right or wrong."
@@ -47,20 +47,27 @@ class Session:
     """`finish` is meaningful at any time, also after `explore` was cancelled."""
 
     def __init__(
-        self, job: Job, limits: Limits, out: Path | None, on_trial: Callable[[Scenario, TrialResult], None]
+        self,
+        job: Job,
+        limits: Limits,
+        out: Path | None,
+        on_trial: Callable[[Scenario, TrialResult], None],
+        cluster: str | None = None,
     ) -> None:
         self._job, self._on_trial, self._secrets = job, on_trial, job.secrets
         [self._prepared] = job.scenarios
-        self._gateway = Gateway()
+        self._cluster = cluster
+        self._perform: Performer | None = None
         self._trials: dict[str, TrialResult] = {}
         self._explorer = Explorer(self._prepared.scenario, self, replace(limits, hold=job.options.hold))
-        self.directory = begin_run(job, out)
+        self.directory = begin_run(job, out, here=cluster is None)
         self._has_proposal = False
         self._save_record()  # it says "interrupted", so that a killed search is never taken for a pass
 
-    async def explore(self, jobs: int) -> None:
-        async with self._gateway:
-            await self._explorer.run(jobs)
+    async def explore(self, jobs: int | None) -> None:
+        async with open_crew(self._job.scenarios, jobs, _USUAL_TRIALS, self._cluster) as crew:
+            self._perform = crew.perform
+            await self._explorer.run(crew.jobs)
 
     def finish(self) -> RunResult:
         trials = {name: [trial] for name, trial in self._trials.items()}
@@ -70,7 +77,8 @@ class Session:
         prepared, options = replace(self._prepared, scenario=scenario), self._job.options
         if replay is not None and replay.recording is not None:
             options = replace(options, replay=Replay(replay.recording, then_live=True))
-        return await run_trial(self._gateway, prepared, self._job.agent, options, number)
+        assert self._perform is not None
+        return await self._perform(prepared, self._job.agent, options, number)
 
     def judge(self, scenario: Scenario, evidence: Evidence) -> Result:
         plan = self.directory.plan

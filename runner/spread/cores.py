@@ -13,11 +13,13 @@ import socket
 import sys
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from ...evidence.trial import Evidence
 from ...proxy.gateway import Gateway
+from ...scenarios.model import Scenario
 from ..agent import Agent
 from ..options import Options
 from ..prepared import Prepared
@@ -46,16 +48,19 @@ async def on_all_cores(scenarios: Sequence[Prepared], jobs: int, trials: int) ->
 class _Dispatcher:
     def __init__(self, gateway: Gateway, scenarios: Sequence[Prepared], workers: Sequence["_Worker"]) -> None:
         self._gateway = gateway
-        self._places = {prepared: place for place, prepared in enumerate(scenarios)}
+        self._scenarios = scenarios
+        self._places = {prepared.blueprint: place for place, prepared in enumerate(scenarios)}
         self._workers = workers
         self._running_here = 0
 
     async def perform(self, prepared: Prepared, agent: Agent, options: Options, number: int) -> Evidence:
         worker = min((each for each in self._workers if each.alive), key=_Worker.load, default=None)
-        if worker is not None and prepared in self._places and worker.load() <= self._running_here:
+        if worker is not None and worker.load() <= self._running_here:
+            place = self._places[prepared.blueprint]
+            variant = None if prepared is self._scenarios[place] else prepared.scenario
             # The trial of a worker that dies left no result, so running it here counts nothing twice.
             with suppress(ConnectionError):
-                parcel = await worker.carry_out(self._places[prepared], Order(agent, options, number))
+                parcel = await worker.carry_out(place, variant, Order(agent, options, number))
                 return parcel.unpack(prepared)
         self._running_here += 1
         try:
@@ -88,12 +93,13 @@ class _Worker:
     def load(self) -> int:
         return len(self._waiting)
 
-    async def carry_out(self, place: int, order: Order) -> Parcel:
+    async def carry_out(self, place: int, variant: Scenario | None, order: Order) -> Parcel:
+        """`variant` has the initial state of the scenario at `place`, but other faults or rules."""
         assert self._writer is not None
         ticket = next(self._tickets)
         self._waiting[ticket] = asyncio.get_running_loop().create_future()
         try:
-            _send(self._writer, (ticket, place, order))
+            _send(self._writer, (ticket, place, variant, order))
             return await self._waiting[ticket]
         finally:
             del self._waiting[ticket]
@@ -127,9 +133,10 @@ async def _serve(line: socket.socket, scenarios: Sequence[Prepared]) -> None:
     reader, writer = await asyncio.open_connection(sock=line)
     running: set[asyncio.Task[None]] = set()
 
-    async def carry_out(ticket: int, place: int, order: Order) -> None:
+    async def carry_out(ticket: int, place: int, variant: Scenario | None, order: Order) -> None:
+        prepared = scenarios[place] if variant is None else replace(scenarios[place], scenario=variant)
         try:
-            _send(writer, (ticket, await order.carry_out(gateway, scenarios[place])))
+            _send(writer, (ticket, await order.carry_out(gateway, prepared)))
         except Exception:
             writer.close()  # the parent then runs the trial itself, and reports what goes wrong
 

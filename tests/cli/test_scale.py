@@ -163,6 +163,11 @@ def test_a_cluster_loses_and_doubles_no_trial_when_a_worker_dies(here):
         kill(workers[0])
         (here / "go").touch()
         results = json.loads(client.communicate(timeout=120)[0])
+        once_more = agent("create | grep -q SUP- || create")
+        explored = afterwrite(
+            "explore", "case.yaml", "--cluster", address, "--budget", 8, "--out", "x", *once_more, cwd=here
+        )
+    assert (explored.returncode, any(here.glob("x/found/*.yaml"))) == (1, True)
     assert (client.returncode, verdicts(results)) == (1, expected(9))
     assert len(started(here)) == 10
     assert json.loads(afterwrite("verify", "run", "--json", cwd=here).stdout) == results
