@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, JsonValue, ValidationError
+from pydantic_core import to_json
 
 from .base import Row
 from .errors import UserError
@@ -26,7 +27,11 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, value: JsonValue) -> None:
-    write_text(path, json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+    try:
+        text = to_json(value, indent=1).decode()  # many times quicker than `json` with an indent
+    except ValueError:  # half a surrogate pair, or very deep nesting
+        text = json.dumps(value, indent=1, ensure_ascii=False)
+    write_text(path, text + "\n")
 
 
 def read_json(path: Path) -> Row:

@@ -15,6 +15,7 @@ from .arrival import Arrival
 from .authority import Authority
 from .handler import mitmproxy_options
 from .interception import Interception
+from .nursery import Nursery
 from .reception import Reception
 from .recorder import Recorder
 from .trust import Trust
@@ -72,6 +73,8 @@ class Gateway:
         """Our authority alone."""
         self.ca_bundle: Path = self._authority.bundle
         """Our authority, and the roots that this machine trusts."""
+        self.nursery = Nursery()
+        """Where the supervisors of its trials come from."""
         self._upstream = Upstream(self._authority.roots)
         self._options = mitmproxy_options()
         self._trust: WeakKeyDictionary[Recorder, Trust] = WeakKeyDictionary()
@@ -82,6 +85,7 @@ class Gateway:
 
     async def __aexit__(self, *_: object) -> None:
         await asyncio.gather(*(listener.close() for listener in self._listeners))
+        self.nursery.close()
 
     def server_context(self, host: str) -> SSLContext:
         """A server's side of TLS, with our certificate for this host."""

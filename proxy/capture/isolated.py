@@ -11,6 +11,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from ..interception import Interception
+from ..nursery import Nursery
 from .inside.addresses import CATCH_ALL_PORT, DNS_PORT, OWN_ADDRESS
 from .names import Names
 from .refusals import Refusals
@@ -52,6 +53,7 @@ def _remedy() -> str:
 
 @asynccontextmanager
 async def isolate(
+    nursery: Nursery,
     switchboard: Switchboard,
     interception: Interception,
     scratch: Path,
@@ -60,7 +62,7 @@ async def isolate(
 ) -> AsyncGenerator[Supervisor]:
     stand_ins = {**covers, **_resolver_covers(scratch)}
     paths = {str(path): str(stand_in) for path, stand_in in stand_ins.items()}
-    supervisor, names = Supervisor(Isolation(paths, local_ports)), Names()
+    supervisor, names = Supervisor(Isolation(paths, local_ports), nursery), Names()
     async with supervisor.attended() as sockets:
         refusals = None
         try:

@@ -68,7 +68,7 @@ async def open_capture(
         if mode == "isolated":
             programs = [subject.command[0], str(subject.cwd / subject.command[0]), str(subject.cwd / _VENV)]
             covers = trust.covers(programs, subject.env.get("PATH"))
-            isolation = isolate(switchboard, interception, scratch, covers, local_ports)
+            isolation = isolate(gateway.nursery, switchboard, interception, scratch, covers, local_ports)
             supervisor = await stack.enter_async_context(isolation)
             variables.add_java(trust.java_properties() | _java_proxy("", 0))
         else:
@@ -77,7 +77,7 @@ async def open_capture(
             variables.fixed |= _proxy_variables(listener.port)
             variables.add_java(trust.java_properties() | _java_proxy("127.0.0.1", listener.port))
             variables.door, variables.local_ports = Door(switchboard).port, local_ports
-            supervisor = Supervisor()
+            supervisor = Supervisor(nursery=gateway.nursery)
             await stack.enter_async_context(supervisor.attended())
         try:
             yield Capture(supervisor, subject, variables, clock)

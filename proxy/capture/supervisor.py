@@ -4,8 +4,6 @@ import asyncio
 import json
 import secrets
 import socket
-import subprocess
-import sys
 import tempfile
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -14,10 +12,10 @@ from pathlib import Path
 
 import psutil
 
+from ..nursery import Nursery
 from .inside import tree
 from .inside.main import KILL, SOCKETS, START
 
-_BOOT = "import sys; sys.path.append(sys.argv.pop()); from inside.main import main; main()"
 _MOST_SOCKETS = 253
 _KILL_PATIENCE = 30.0
 _LISTENING = "00010000"
@@ -48,29 +46,30 @@ class Launch:
 
 
 class Supervisor:
-    def __init__(self, isolation: Isolation | None = None) -> None:
+    def __init__(self, isolation: Isolation | None = None, nursery: Nursery | None = None) -> None:
+        """Without a `nursery` to share, it starts one of its own."""
         self.lost = False
         """The supervisor died before its time."""
         self.launches: list[Launch] = []
         self._mark = secrets.token_hex(8)
         self._launch: Launch | None = None
         self._channel, theirs = socket.socketpair()
-        flags = ["-I", "-S"] if sys.platform == "linux" else ["-P"]  # elsewhere it needs psutil
-        settings = json.dumps(isolation and asdict(isolation))
+        self._pid = 0
+        self._own_nursery = Nursery()
         with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, *flags, "-c", _BOOT, self._mark, settings, str(Path(__file__).parent)],
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C is for us; it outlives us to clean up
-            )
+            (nursery or self._own_nursery).fork(theirs)
+            self._channel.sendall(json.dumps([self._mark, isolation and asdict(isolation)]).encode() + b"\n")
 
     def greet(self) -> list[socket.socket]:
         """Blocks until the supervisor is ready. Returns its namespace's sockets."""
-        first, descriptors, _, _ = socket.recv_fds(self._channel, 1, _MOST_SOCKETS)
+        try:
+            first, descriptors, _, _ = socket.recv_fds(self._channel, 1, _MOST_SOCKETS)
+        except ConnectionError:
+            raise SupervisorError("the supervisor process did not start") from None
         if first != b"\0":
             reason = (first + self._channel.recv(4096)).decode(errors="replace")
             raise SupervisorError(reason or "the supervisor process did not start")
+        self._pid = int.from_bytes(self._channel.recv(4))
         sockets = [socket.socket(fileno=descriptor) for descriptor in descriptors]
         for each in (self._channel, *sockets):
             each.setblocking(False)
@@ -124,7 +123,7 @@ class Supervisor:
     def reaches_outside(self) -> bool:
         """Whether an isolated agent has a Unix socket open to a server outside, as `docker run` has."""
         try:
-            table = Path(f"/proc/{self._process.pid}/net/unix").read_text(errors="replace")
+            table = Path(f"/proc/{self._pid}/net/unix").read_text(errors="replace")
         except OSError:
             return True
         # A server's end of a connection is listed in the client's namespace, under the server's path.
@@ -137,7 +136,7 @@ class Supervisor:
         pids = tree.marked(self._mark, self._launch.pid if self._launch else None)
         names: set[str] = set()
         with suppress(psutil.Error):
-            pids |= {child.pid for child in psutil.Process(self._process.pid).children(recursive=True)}
+            pids |= {child.pid for child in psutil.Process(self._pid).children(recursive=True)}
         for pid in pids:
             with suppress(psutil.Error):
                 names.add(psutil.Process(pid).name())
@@ -145,8 +144,13 @@ class Supervisor:
 
     def close(self) -> None:
         """Blocks until the supervisor has killed the tree and gone."""
-        self._channel.close()
-        self._process.wait()
+        with self._channel, suppress(OSError):
+            self._channel.setblocking(True)
+            with suppress(OSError):
+                self._channel.shutdown(socket.SHUT_WR)
+            while self._channel.recv(65536):
+                pass
+        self._own_nursery.close()
 
     @asynccontextmanager
     async def attended(self) -> AsyncGenerator[list[socket.socket]]:

@@ -1,4 +1,4 @@
 """The supervisor: the small process that stands between afterwrite and one agent.
 
-One starts for every trial, so this package is imported on its own. On Linux it needs no other package.
+One is forked for every trial, so this package is imported on its own. On Linux it needs no other package.
 """

@@ -2,7 +2,7 @@
 
 Requests are single bytes; START carries four descriptors: the command as JSON, and its three streams.
 A key of SOCKETS carries one, over which a new socket of the agent's network is sent back.
-The first answer is one byte that carries the namespace's sockets. All further answers are lines of JSON.
+The first answer is a zero and our process id, and carries the namespace's sockets. The rest are JSON lines.
 """
 
 import json
@@ -117,8 +117,10 @@ def _report(channel: socket.socket, event: str, detail: str | int | None) -> Non
 
 
 def main() -> None:
-    """The channel is standard input. The arguments are the mark and, as JSON, how to isolate."""
-    channel, mark, isolation = socket.socket(fileno=0), sys.argv[1], json.loads(sys.argv[2])
+    """The channel is standard input. It opens with a line of JSON: the mark, and how to isolate."""
+    channel = socket.socket(fileno=0)
+    with channel.makefile("rb") as opening:  # nothing follows until we have answered
+        mark, isolation = json.loads(opening.readline())
     sockets: list[socket.socket] = []
     if isolation is not None:
         from .namespace import isolate
@@ -128,7 +130,7 @@ def main() -> None:
         except OSError as error:
             channel.sendall(str(error).encode())
             return
-    socket.send_fds(channel, [b"\0"], [each.fileno() for each in sockets])
+    socket.send_fds(channel, [b"\0" + os.getpid().to_bytes(4)], [each.fileno() for each in sockets])
     for each in sockets:
         each.close()
     supervision = _Supervision(channel, mark)
@@ -137,4 +139,3 @@ def main() -> None:
             supervision.serve()
     finally:
         supervision.finish()
-    os._exit(0)
