@@ -5,7 +5,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK = 1
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint package matrix extended clients
+.PHONY: demo test lint package matrix extended clients bench
 
 demo: $(VENV)/.product
 	@$(BIN)/afterwrite demo
@@ -27,6 +27,9 @@ matrix: clients
 
 extended: clients
 	$(BIN)/pytest -m extended
+
+bench: clients
+	@$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
 
 clients: $(VENV)/.dev
 	$(BIN)/python tests/support/clients.py

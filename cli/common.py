@@ -144,7 +144,9 @@ def until_interrupted(work: Coroutine[Any, Any, object]) -> bool:
     import gc
     import signal
 
-    gc.freeze()  # what is loaded by now stays, so no trial pays for a collection that walks a large seed
+    # What is loaded by now stays, so no collection need walk a large seed. Trials' garbage must not pile up.
+    gc.freeze()
+    gc.set_threshold(2_000, 5, 5)
 
     async def guarded() -> bool:
         task = asyncio.ensure_future(work)

@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, cast
 from urllib.parse import unquote_plus
@@ -64,10 +65,20 @@ def secrets_in_headers(headers: Mapping[str, str]) -> set[str]:
     return found - {""}
 
 
+class PublicText:
+    """For many trials of one scenario: a large seed is searched only once for each secret."""
+
+    def __init__(self, text: str) -> None:
+        self._holds = lru_cache(maxsize=1024)(text.__contains__)
+
+    def __contains__(self, part: object, /) -> bool:
+        return isinstance(part, str) and self._holds(part)
+
+
 class Redactor:
     """`public` is text that is saved anyway, the scenario's. A value found there is judged, so it stays."""
 
-    def __init__(self, secrets: Iterable[str], public: str = "") -> None:
+    def __init__(self, secrets: Iterable[str], public: Container[str] = "") -> None:
         private = {each for each in secrets if each and each not in public}
         known = {each for each in private if len(each) >= SHORTEST_SECRET}
         self._short = private - known

@@ -11,7 +11,7 @@ from ..evidence.errors import UserError
 from ..evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
 from ..evidence.files import parse, read_json, write_json
 from ..evidence.grades import REVIEW_FILE
-from ..evidence.redaction import Redactor
+from ..evidence.redaction import PublicText, Redactor
 from ..evidence.run import PLAN_FILE, RESULTS_FILE, Plan, PlannedScenario, RunResult, TrialResult
 from ..evidence.storage import SCENARIO_FILE, is_trial, load_trial, save_trial
 from ..evidence.trial import Evidence, World
@@ -45,7 +45,7 @@ class RunDirectory:
         self.labels = Labels(path)
         self._planned = {each.id: each for each in plan.scenarios}
         self._first_trials: dict[str, tuple[World, Path]] = {}
-        self._saved_scenarios: dict[str, tuple[Row, str]] = {}
+        self._saved_scenarios: dict[str, tuple[Row, PublicText]] = {}
         self._loaded: tuple[Row, Scenario] | None = None
 
     @classmethod
@@ -85,7 +85,7 @@ class RunDirectory:
         """Save first, judge second, and judge what was saved, so that `verify` always agrees."""
         if scenario.id not in self._saved_scenarios:
             data = scenario.model_dump(mode="json", exclude_defaults=True)
-            self._saved_scenarios[scenario.id] = data, json.dumps(data, ensure_ascii=False)
+            self._saved_scenarios[scenario.id] = data, PublicText(json.dumps(data, ensure_ascii=False))
         data, text = self._saved_scenarios[scenario.id]
         redacted = Redactor({*secrets, *evidence.credentials}, public=text).evidence(evidence)
         evidence = with_true_result(scenario, evidence, redacted)

@@ -3,7 +3,19 @@
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from sqlalchemy import JSON, Column, Integer, MetaData, String, Table, create_engine, delete, insert, select
+from sqlalchemy import (
+    JSON,
+    Column,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    bindparam,
+    create_engine,
+    delete,
+    insert,
+    select,
+)
 from sqlalchemy.pool import StaticPool
 
 from ..evidence.base import Row
@@ -24,6 +36,13 @@ _journal = Table(
     Column("record", String, nullable=False),
     Column("body", JSON(none_as_null=True)),
     sqlite_autoincrement=True,
+)
+# Building a statement takes longer than running it.
+_APPEND = insert(_journal)
+_READ = (
+    select(_journal.c.position, _journal.c.collection, _journal.c.record, _journal.c.body)
+    .where(_journal.c.trial == bindparam("trial"), _journal.c.position > bindparam("after"))
+    .order_by(_journal.c.position)
 )
 
 
@@ -58,17 +77,12 @@ class Store:
         ]
         if rows:
             with self._engine.begin() as connection:
-                connection.execute(insert(_journal), rows)
+                connection.execute(_APPEND, rows)
 
     def entries(self, trial: int, after: int) -> list[tuple[int, str, str, Row | None]]:
-        columns = _journal.c
-        query = (
-            select(columns.position, columns.collection, columns.record, columns.body)
-            .where(columns.trial == trial, columns.position > after)
-            .order_by(columns.position)
-        )
         with self._engine.connect() as connection:
-            return [(row[0], row[1], row[2], row[3]) for row in connection.execute(query)]
+            found = connection.execute(_READ, {"trial": trial, "after": after})
+            return [(row[0], row[1], row[2], row[3]) for row in found]
 
     def forget(self, trial: int) -> None:
         with self._engine.begin() as connection:
