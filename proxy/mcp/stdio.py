@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ...evidence.base import Row
 from ...evidence.calls import Message
 from ...evidence.exchange import Destination
 from ...evidence.messages import shorten
@@ -45,7 +46,7 @@ class StdioServer:
 
     async def start(self) -> None:
         entry = {"command": sys.executable, "args": ["-I", "-S", relay.__file__, str(self.socket)]}
-        others = json.loads(self.config.read_text())["mcpServers"] if self.config.exists() else {}
+        others: Row = json.loads(self.config.read_text())["mcpServers"] if self.config.exists() else {}
         self.config.write_text(json.dumps({"mcpServers": {**others, self._name: entry}}, indent=2))
         self._server = await asyncio.start_unix_server(self._accept, self.socket, limit=_LONGEST_LINE)
 

@@ -237,8 +237,10 @@ def test_what_serve_cannot_do_is_refused_without_advice_that_it_cannot_take(tmp_
     with pytest.raises(UserError, match="serve does not support"):
         served_job([str(talk)], Choices())
     live = {"crm": {"command": ["crm-server"], "reset": ["true"]}}
+    proof = {"crm.leads": {"command": ["crm-leads"], "fields": ["name"]}}
+    stdio = write_scenario(tmp_path / "live.yaml", live=live, proof=proof)
     with pytest.raises(UserError, match="serve cannot capture"):
-        served_job([str(write_scenario(tmp_path / "live.yaml", live=live))], Choices(live=["crm"]))
+        served_job([str(stdio)], Choices(live=["crm"]))
 
 
 def test_checks_limits_and_failures_on_settling_count_as_in_a_run(tmp_path):
