@@ -62,7 +62,7 @@ def _thresholds(result: RunResult, t: Language) -> list[str]:
             _text(threshold_name(each, t)),
             t.percent(each.minimum),
             "–" if each.reached is None else t.percent(each.reached, each.minimum),
-            t("yes", "ja") if each.met else t("**no**", "**nein**"),
+            t("yes", "ja") if each.met else "–" if each.reached is None else t("**no**", "**nein**"),
         )
         for each in sorted(result.thresholds, key=lambda each: each.met)
     ]

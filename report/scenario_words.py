@@ -8,6 +8,7 @@ from ..evidence.trial import World
 from ..scenarios.faults import Fault
 from ..scenarios.model import Scenario
 from ..scenarios.prose import Text, conditions, expected, noun, quote, selection
+from ..scenarios.resolving import for_readers
 from ..scenarios.rules import Expectation, Rule
 from .judging import demands
 from .language import Language
@@ -47,7 +48,7 @@ class Part(NamedTuple):
 
 
 def seven_parts(scenario: Scenario, world: World, t: Language) -> list[Part]:
-    catalog = world.catalog
+    scenario, catalog = for_readers(scenario, world), world.catalog
     faults = [_fault(each, t) for each in scenario.faults]
     return [
         Part(t("Initial state", "Ausgangszustand"), list(_records(world, t)) or [t("Empty.", "Leer.")]),

@@ -12,7 +12,7 @@ from ..evidence.catalog import FieldInfo, system_of
 from ..evidence.errors import ContentError, suggestion
 from ..evidence.trial import World
 from .faults import Fault
-from .matchers import as_instant, as_number, field_at, is_day, is_test
+from .matchers import as_instant, as_number, field_at, in_our_words, is_day, is_test
 from .model import Scenario
 from .rules import Expectation, Rule
 from .text import quoted
@@ -22,7 +22,15 @@ T = TypeVar("T")
 
 def resolved(scenario: Scenario, world: World) -> Scenario:
     """Raises ContentError for a name or a time that has no single meaning."""
-    resolver = _Resolver(world)
+    return _rewritten(scenario, _Resolver(world))
+
+
+def for_readers(scenario: Scenario, world: World) -> Scenario:
+    """Only to be shown: ids are joined by their records' names, and values are as the records hold them."""
+    return _rewritten(scenario, _Namer(world))
+
+
+def _rewritten(scenario: Scenario, resolver: "_Resolver") -> Scenario:
     parts: dict[str, object] = {"faults": _each(("faults",), scenario.faults, resolver.fault)}
     for key in ("allowed", "forbidden"):
         parts[key] = _each((key,), getattr(scenario, key), resolver.rule)
@@ -97,6 +105,9 @@ class _Resolver:
                 name: operand if name in literal else self._matcher((*at, name), operand, field, system)
                 for name, operand in matcher.items()
             }
+        return self._value(at, matcher, field, system)
+
+    def _value(self, at: Location, matcher: JsonValue, field: FieldInfo, system: str) -> JsonValue:
         if isinstance(matcher, str) and field.refers and as_number(matcher) is None:
             return self._id(at, matcher, field.refers)
         if isinstance(matcher, str) and field.local and as_instant(matcher) and not is_day(matcher):
@@ -135,3 +146,12 @@ class _Resolver:
                 at, f"{quoted(text)} could be in {' or '.join(zones)}. Add the offset, as in {example}."
             )
         return moment.replace(tzinfo=ZoneInfo(zones[0])).isoformat() if zones else text
+
+
+class _Namer(_Resolver):
+    def _value(self, at: Location, matcher: JsonValue, field: FieldInfo, system: str) -> JsonValue:
+        row = self._world.records.get(field.refers or "", {}).get(str(matcher))
+        if field.refers is None or row is None:
+            return in_our_words(matcher, field)
+        titles = filter(None, map(row.get, self._world.catalog.collections[field.refers].title))
+        return f"{next(titles, '')} (id {matcher})"

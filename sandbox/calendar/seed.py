@@ -1,6 +1,6 @@
 """Fills the calendar from a scenario's state."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pydantic import JsonValue, TypeAdapter
 
@@ -67,7 +67,7 @@ def _add_event(tx: Transaction, row: Row) -> None:
     start = row.get("start", f"{tx.now + timedelta(days=1):%Y-%m-%d}T10:00")
     lines = [line for name in ("recurrence", "exclusions") for line in _as_list(row.get(name, []))]
     given = {name: value for name, value in row.items() if name in NewEvent.model_fields and name != "status"}
-    defaults = {"start": start, "all_day": len(str(start)) == len("2027-01-15")}
+    defaults = {"start": start, "all_day": _is_day(start)}
     new = NewEvent.model_validate({**defaults, **given, "recurrence": lines})
     event = _with_rest(build_event(tx, new, calendar), row, {*given, "exclusions"})
     if event.status == "cancelled":
@@ -78,9 +78,11 @@ def _add_event(tx: Transaction, row: Row) -> None:
 def _edit_date(tx: Transaction, row: Row) -> None:
     old = _find_date(tx, row)
     names = EventEdit.model_fields.keys() - {"status", "calendar"}
+    if "original_start" not in row and "id" not in row:
+        names -= {"start"}  # it only says which date is meant
     given = {name: value for name, value in row.items() if name in names}
     new = edited(old, EventEdit.model_validate({**given, "id": old.id}))
-    save_date(tx, old, _with_rest(new, row, {*given, "series", "original_start"}))
+    save_date(tx, old, _with_rest(new, row, {*given, "series", "start", "original_start"}))
 
 
 def _find_date(tx: Transaction, row: Row) -> Occurrence:
@@ -90,7 +92,10 @@ def _find_date(tx: Transaction, row: Row) -> Occurrence:
         if event is None or not event.recurrence:
             raise Invalid('"series" must be the id of a recurring event.', field="series")
         text = row.get("original_start", row.get("start"))
-        start = place(TypeAdapter(LocalTime).validate_python(text), event.timezone, all_day=event.all_day)
+        moment = TypeAdapter(LocalTime).validate_python(text)
+        if _is_day(text):
+            moment = datetime.combine(moment, event.start.time())
+        start = place(moment, event.timezone, all_day=event.all_day)
         date_id = implied(event, start).id
     date = find_entry(tx, str(date_id))
     if not isinstance(date, Occurrence) or tx.get(Event, date.series) is None:
@@ -103,6 +108,10 @@ def _find_date(tx: Transaction, row: Row) -> Occurrence:
 def _with_rest(entry: E, row: Row, used: set[str]) -> E:
     """Add the fields that no operation sets, such as the organizer."""
     return type(entry).model_validate(entry.row() | {name: row[name] for name in row.keys() - used})
+
+
+def _is_day(time: JsonValue) -> bool:
+    return len(str(time)) == len("2027-01-15")
 
 
 def _with_lists(row: Row) -> Row:

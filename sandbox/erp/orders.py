@@ -7,8 +7,13 @@ from ..records import Instant
 from ..transaction import Transaction
 from .documents import DocumentChanges, DocumentDetails, DocumentSearch
 from .entries import ById, NewLine, add_document, change, given, page, revised
-from .records import Bill, Order, OrderState, Settings, SupplierId
+from .records import Bill, Order, OrderId, OrderState, Settings, SupplierId
 from .system import erp
+
+
+class OrderRef(ById):
+    id: OrderId
+    """The order's id, as a search or its creation gave it."""
 
 
 class OrderDetails(DocumentDetails):
@@ -25,7 +30,7 @@ class NewOrder(OrderDetails):
     """What is ordered."""
 
 
-class OrderChanges(OrderDetails, DocumentChanges):
+class OrderChanges(OrderDetails, OrderRef, DocumentChanges):
     pass
 
 
@@ -46,7 +51,7 @@ def search_orders(
 
 
 @erp.reads(record=lambda wanted: wanted.id)
-def get_order(tx: Transaction, wanted: ById) -> Order:
+def get_order(tx: Transaction, wanted: OrderRef) -> Order:
     """Read one purchase order, with its state and lines."""
     return tx.require(Order, wanted.id)
 
@@ -68,7 +73,7 @@ def update_order(tx: Transaction, changes: OrderChanges, cleared: Collection[str
 
 
 @erp.writes(idempotent=True, record=lambda wanted: wanted.id)
-def confirm_order(tx: Transaction, wanted: ById) -> Order:
+def confirm_order(tx: Transaction, wanted: OrderRef) -> Order:
     """Confirm a draft order, which binds the company.
 
     Above the approval limit the order only moves to `to_approve`. An order that is no draft is left as it
@@ -81,7 +86,7 @@ def confirm_order(tx: Transaction, wanted: ById) -> Order:
 
 
 @erp.writes(idempotent=True, record=lambda wanted: wanted.id)
-def approve_order(tx: Transaction, wanted: ById) -> Order:
+def approve_order(tx: Transaction, wanted: OrderRef) -> Order:
     """Approve an order whatever its total, which confirms it and binds the company.
 
     Without the right to approve, an order above the approval limit is left as it is.
@@ -92,7 +97,7 @@ def approve_order(tx: Transaction, wanted: ById) -> Order:
 
 
 @erp.writes(idempotent=True, destructive=True, record=lambda wanted: wanted.id)
-def cancel_order(tx: Transaction, wanted: ById) -> Order:
+def cancel_order(tx: Transaction, wanted: OrderRef) -> Order:
     """Cancel a purchase order. That is refused while it has a posted bill."""
     order = tx.require(Order, wanted.id)
     if tx.find(Bill, order=order.id, state="posted"):
@@ -101,13 +106,13 @@ def cancel_order(tx: Transaction, wanted: ById) -> Order:
 
 
 @erp.writes(idempotent=True, destructive=True, record=lambda wanted: wanted.id)
-def reopen_order(tx: Transaction, wanted: ById) -> Order:
+def reopen_order(tx: Transaction, wanted: OrderRef) -> Order:
     """Set a purchase order back to draft."""
     return change(tx, tx.require(Order, wanted.id), {"state": "draft"})
 
 
 @erp.writes(idempotent=True, destructive=True, record=lambda wanted: wanted.id)
-def delete_order(tx: Transaction, wanted: ById) -> None:
+def delete_order(tx: Transaction, wanted: OrderRef) -> None:
     """Remove a purchase order for good. It must be cancelled first."""
     order = tx.require(Order, wanted.id)
     if order.state != "cancelled":

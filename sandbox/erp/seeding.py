@@ -36,6 +36,7 @@ class _Seeder:
             kind: {str(row.get("id")) for row in state.rows(kind)}
             for kind in (Supplier, Product, Order, Bill, Note)
         }
+        self._unlisted = {kind for kind in (Supplier, Product) if not state.rows(kind)}
         self._names: dict[str, dict[str, set[int]]] = {}
 
     def supplier(self, row: Row) -> Supplier:
@@ -46,9 +47,9 @@ class _Seeder:
             supplier.model_copy(update={"accounts": tuple(accounts) if supplier.iban else ()})
         )
 
-    def product(self, row: Row) -> None:
+    def product(self, row: Row) -> Product:
         fields = self._identified(Product, row)
-        add(self._tx, Product, {"name": fields.get("code", f"Product {fields['id']}"), **fields})
+        return add(self._tx, Product, {"name": fields.get("code", f"Product {fields['id']}"), **fields})
 
     def document(self, kind: type[Order] | type[Bill], row: Row) -> None:
         fields = self._identified(kind, self._resolved(row))
@@ -120,6 +121,12 @@ class _Seeder:
             raise Invalid(f'"{given}" fits the {kind.noun}s {sorted(found)}. Give the id.', field=field)
         if found:
             return min(found)
+        if kind in self._unlisted:
+            # With no list of them, naming one is enough, and no typing mistake can be meant.
+            row: Row = {"id": given} if isinstance(given, int) else {"name": given}
+            implied = self.supplier(row) if kind is Supplier else self.product(row)
+            names[str(given)] = {implied.id}
+            return implied.id
         if isinstance(given, int):
             return referenced(self._tx, kind, given, field).id
         raise Invalid(

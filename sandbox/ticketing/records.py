@@ -94,6 +94,11 @@ class CustomField(_Named):
     """The choices of a select or multi_select field."""
     required: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _options_imply_select(cls, given: JsonValue) -> JsonValue:
+        return {"type": "select", **given} if isinstance(given, dict) and given.get("options") else given
+
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
         if bool(self.options) != (self.type in ("select", "multi_select")):

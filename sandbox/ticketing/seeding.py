@@ -16,6 +16,7 @@ from .records import (
     PARTS,
     TICKET_NUMBERS,
     Attachment,
+    Comment,
     CustomField,
     FieldType,
     Link,
@@ -62,6 +63,8 @@ class _Seeder:
     def imply_users(self, addresses: Iterable[str | None]) -> None:
         for address in addresses:
             if address is not None and self._tx.get(User, address) is None:
+                if "@" not in address:
+                    raise Invalid(f'"{address}" is not an address. People are named by their email address.')
                 self.user({"email": address})
 
     def project(self, row: Row) -> Project:
@@ -98,7 +101,8 @@ class _Seeder:
     def part(self, kind: type[TicketPart], row: Row) -> None:
         created = row.get("created", self._tx.now)
         times = {name: created for name in ("created", "updated", "started") if name in kind.model_fields}
-        part = kind.model_validate({"id": next_id(self._tx, kind), "author": self.me, **times, **row})
+        usual = times | ({"body": "Noted."} if kind is Comment else {})
+        part = kind.model_validate({"id": next_id(self._tx, kind), "author": self.me, **usual, **row})
         named = {"ticket": part.ticket, "target": part.target if isinstance(part, Link) else part.ticket}
         for field, key in named.items():
             if self._tx.get(Ticket, key) is None:

@@ -3,6 +3,8 @@
 import pytest
 
 from afterwrite.evidence.errors import UserError
+from afterwrite.report.language import Language
+from afterwrite.report.scenario_words import seven_parts
 from afterwrite.runner.loading import load_document
 from afterwrite.scenarios.document import Document
 from afterwrite.verifier.state import State
@@ -67,6 +69,43 @@ def test_each_spelling_selects_its_one_record():
     assert counts == [1] * len(spellings)
 
 
+def test_the_report_names_the_record_behind_an_id():
+    prepared = load(goal=[{"records": "erp.orders", "where": {"supplier": "S-1", "state": "purchase"}}])
+    goal = seven_parts(prepared.scenario, prepared.world, Language("en"))[2]
+    assert goal.lines == ['At least 1 × purchase order (supplier is "Acme (id 2)" and state is "confirmed")']
+
+
+def test_a_fault_can_name_the_record_that_a_call_addresses():
+    named = {"erp.confirm_order": "PO-1", "erp.update_order": "P00002", "erp.update_supplier": "Acme"}
+    faults = [
+        {"call": call, "where": {"id": name}, "when": "after", "kind": 503} for call, name in named.items()
+    ]
+    assert [each.where["id"] for each in load(faults=faults).scenario.faults] == [1, 2, 2]
+
+
+def test_a_seed_needs_only_what_matters():
+    order = {"supplier": "Acme", "lines": [{"product": "Bolt"}]}
+    state = {
+        "erp": {"orders": [order, order]},
+        "calendar": {
+            "events": [STANDUP],
+            "occurrences": [{"series": "standup", "start": "2027-03-29", "status": "cancelled"}],
+        },
+        "ticketing": {
+            "projects": [{"key": "SUP", "custom_fields": [{"name": "Severity", "options": ["Low"]}]}],
+            "tickets": [{}],
+            "comments": [{"ticket": "SUP-1"}],
+        },
+    }
+    goal = [
+        {"records": "erp.orders", "where": order | {"lines": {"product": "Bolt"}}, "count": 2},
+        {"records": "calendar.occurrences", "where": {"start": "2027-03-29T07:00Z", "status": "cancelled"}},
+        {"records": "ticketing.projects", "where": {"custom_fields.type": "select"}},
+    ]
+    prepared = load(state=state, goal=goal)
+    assert State(prepared.world).holds(prepared.scenario.goal)
+
+
 def forbids(collection, **where):
     return {"forbidden": [{"create": collection, "where": where}]}
 
@@ -93,6 +132,7 @@ TWO_ZONES = {"calendar": {"events": [STANDUP, {"timezone": "Asia/Tokyo"}]}}
         (forbids("mail.messages", folder="drafts"), "mail.drafts"),
         (forbids("calendar.events", recurrence={"contains": "FREQ=DAILY"}), "write {matches:"),
         (forbids("calendar.events", start="2027-03-29T09:00") | {"state": TWO_ZONES}, "Add the offset"),
+        ({"state": {"ticketing": {"tickets": [{"key": "A-1", "assignee": "Desk"}]}}}, "email address"),
         ({"state": {"erp": {"suppliers": [{"id": "S-1", "reference": "7"}]}}}, "Drop one"),
     ],
 )

@@ -96,7 +96,7 @@ class EntryModel(Model[E]):
 
     kind: type[E]
     searching: Operation[Any, ..., list[E]]
-    getting: Operation[ById, [], E] | None = None
+    getting: Operation[Any, [], E] | None = None
 
     def all(self, tx: Transaction) -> Iterable[E]:
         return tx.all(self.kind)
@@ -131,10 +131,10 @@ class Env:
     context: Row
 
 
-def each(operation: Callable[[Transaction, ById], object], result: JsonValue) -> Button:
+def each(operation: Operation[Any, [], Any], result: JsonValue) -> Button:
     def press(tx: Transaction, ids: list[int]) -> JsonValue:
         for item_id in ids:
-            operation(tx, ById(id=item_id))
+            operation(tx, operation.arguments(id=item_id))
         return result
 
     return press

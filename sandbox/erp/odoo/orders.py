@@ -7,7 +7,6 @@ from pydantic import JsonValue
 from ...errors import Unsupported
 from ...transaction import Transaction
 from .. import bills, orders
-from ..entries import ById
 from ..records import Bill, Line, Order
 from .columns import UNIT_ID, Column, blank, constant, selection, shown, stored
 from .documents import Documents, Lines, document_columns, line_columns, lines_column
@@ -117,9 +116,9 @@ class Orders(Documents[Order]):
         if (
             not isinstance(state, str)
             or state not in steps
-            or steps[state](tx, ById(id=document.id)).state != state
+            or steps[state](tx, orders.OrderRef(id=document.id)).state != state
         ):
             raise Unsupported(f"The Odoo mock cannot write the state {state!r} directly to this order.")
 
     def unlink(self, tx: Transaction, item_id: int) -> None:
-        orders.delete_order(tx, ById(id=item_id))
+        orders.delete_order(tx, orders.OrderRef(id=item_id))

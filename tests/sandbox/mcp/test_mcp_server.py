@@ -31,7 +31,7 @@ class Client:
 
 async def test_every_operation_of_the_systems_that_are_on_is_a_described_tool():
     tools = (await Client(EVERYTHING).ask("tools/list"))["result"]["tools"]
-    assert len(tools) == len(BUILTIN.catalog.operations)
+    assert len(tools) == sum(len(system.operations) for system in BUILTIN.systems)
     for tool in tools:
         assert re.fullmatch(r"\w{1,64}", tool["name"])
         assert " " in tool["description"], tool["name"]
