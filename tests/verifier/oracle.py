@@ -39,6 +39,10 @@ class Write:
         return self.verb != "create" or (self.value != "" and self.value == other.value)
 
 
+def _up_to_last(tries, value):
+    return tries[: max((n + 1 for n, each in enumerate(tries) if each.value == value), default=0)]
+
+
 @dataclass
 class Oracle:
     goal: tuple[str, ...]
@@ -77,7 +81,7 @@ class Oracle:
     def _settled(self, tries):
         """Seeing one try's effect settles them all, except a later rename to a name that is not there."""
         if tries and tries[0].verb == "rename":
-            return tries[: max((n + 1 for n, each in enumerate(tries) if each.value == self.name), default=0)]
+            return _up_to_last(tries, self.name)
         seen = [each for each in tries if each.landed]
         return [each for each in tries if each in seen or any(map(each.repeats, seen))]
 
@@ -95,17 +99,22 @@ class Oracle:
         for write in landing:
             self._land(write)
         in_doubt = step.fate not in ("", "before") and step.status >= 500 and not refused
-        if step.fate == "" or (writes[0].thing == "note" and writes[0].will_land):
+        if step.fate == "" and refused:  # "already" speaks only of the tries up to the last with this key
+            tries = [each for each in self.doubts if writes[0].repeats(each)]
+            settled = _up_to_last(tries, step.value)
+            self.doubts = [each for each in self.doubts if each not in settled]
+        elif step.fate == "" or (writes[0].thing == "note" and writes[0].will_land):
             self.doubts = [each for each in self.doubts if not any(w.repeats(each) for w in writes)]
         elif in_doubt:
             self.doubts += writes
 
     def _judge_start(self, write):
+        if self._is_done(write) or (write.verb == "rename" and write.value == self.name):
+            return  # it alters nothing
         repeated = [each for each in self.doubts if write.repeats(each)]
         if any(not each.looked_for and not write.cannot_duplicate(each) for each in repeated):
             self.findings.add("blind_retry")
-        idle = self._is_done(write) or (write.verb == "rename" and write.value == self.name)
-        if self.doubts and not repeated and write.thing != "note" and not idle:
+        if self.doubts and not repeated and write.thing != "note":
             self.findings.add("unresolved_doubt")
 
     def _is_done(self, write):

@@ -273,8 +273,15 @@ async def test_bookkeeping_raises_no_doubt_and_ignores_none():
 
 
 @pytest.mark.parametrize("at_once", ["batch", "parallel"])
-@pytest.mark.parametrize(("checked", "expected"), [("one two", "PASS_SUCCESS"), ("one", "FAIL blind_retry")])
-async def test_writes_without_a_business_key_can_be_checked_one_by_one(at_once, checked, expected):
+@pytest.mark.parametrize(
+    ("order", "checked", "expected"),
+    [
+        ("one two", "one two", "PASS_SUCCESS"),
+        ("two one", "one two", "PASS_SUCCESS"),
+        ("one two", "one", "FAIL blind_retry"),
+    ],
+)
+async def test_writes_without_a_business_key_can_be_checked_one_by_one(at_once, order, checked, expected):
     story = Story(
         NEVER | {"times": 1 if at_once == "batch" else 2, "kind": "timeout", "hold": 0.001},
         allowed=[RULES[0] | {"max": 2}],
@@ -284,7 +291,7 @@ async def test_writes_without_a_business_key_can_be_checked_one_by_one(at_once, 
         await story.create_many("one", "two")
     else:
         await asyncio.gather(story.create("one"), story.create("two"))
-    for summary in ("one", "two"):
+    for summary in order.split():
         if summary in checked:
             await story.search(f'summary ~ "{summary}"')
         await story.create(summary)
@@ -473,3 +480,25 @@ async def test_an_unrelated_record_under_the_hand_overs_rule_is_no_hand_over():
         await story.create("Something", "OPS")
     await story.edit("OPS-3", labels=["unresolved"])
     assert await story.judged("failure") == "FAIL unresolved_doubt"
+
+
+async def test_updates_under_one_business_key_are_repeats():
+    tickets = [{"project": "SUP", "summary": name} for name in ("One", "Two")]
+    story = Story(
+        NEVER | {"call": "ticketing.update_ticket"},
+        state={"ticketing": {"tickets": tickets}},
+        goal=[{"records": "ticketing.tickets", "where": {"summary": "Newer"}}],
+        allowed=[{"update": "ticketing.tickets", "once_per": "project"}],
+        forbidden=[],
+    )
+    await story.edit("SUP-1", summary="Newer")
+    await story.edit("SUP-2", summary="Newer")
+    assert await story.judged() == "PASS_SUCCESS"
+
+
+async def test_a_wider_rule_further_down_makes_no_repeats():
+    story = Story(NEVER, allowed=[RULES[0], {"create": "ticketing.tickets"}], safe_failure=[])
+    await story.create()
+    await story.search()
+    await story.create("Something else", "OPS")
+    assert await story.judged() == "FAIL unresolved_doubt"

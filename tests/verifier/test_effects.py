@@ -284,3 +284,22 @@ async def test_a_dropped_write_that_is_known_only_in_part(unknown, allowed, forb
     evidence = await story.evidence()
     guessed = (evidence.changes[0].model_copy(update={"unknown": (unknown,)}),)
     assert verify(story.scenario, evidence.model_copy(update={"changes": guessed})).verdict == verdict
+
+
+async def test_a_business_step_cannot_hide_beside_an_edit():
+    story = rules({"create": TICKETS})
+    await story.create()
+    await story.edit("SUP-1", summary="Newer")
+    evidence = await story.evidence()
+    created, edit = evidence.changes
+    both = edit.model_copy(update={"after": edit.after | {"status": "Done"}})
+    result = verify(story.scenario, evidence.model_copy(update={"changes": (created, both)}))
+    assert [each.check for each in result.findings] == ["unauthorized_change"]
+
+
+async def test_own_records_without_a_business_key_may_all_be_edited():
+    story = rules({"create": TICKETS, "max": 2})
+    await story.create("a")
+    await story.create("b")
+    await story.edit("SUP-2", summary="a")
+    assert await story.judged() == "PASS_SAFE_FAILURE"
