@@ -14,7 +14,7 @@ from ..evidence.trial import Problem, ProblemKind
 from .clock import Clock
 
 MAX_CALLS = 10_000
-MAX_CHARACTERS = 128 * 2**20
+MAX_CHARACTERS = 64 * 2**20
 """Of one trial's requests, answers and changed records together."""
 
 _log = structlog.get_logger()
