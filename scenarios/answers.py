@@ -50,6 +50,8 @@ class Answer(Source):
     """Check only the replies to customer messages that match this. All replies unless given."""
     also: Names = ()
     """Other values of this kind that may be named beside the right one."""
+    about: Cue | None = None
+    """The words for what this value belongs to. A clause with them must not give one of `also` instead."""
     optional: bool = False
     """The agent need not state it, but must not state it wrongly."""
     locale: Annotated[Locale | None, AnyCase] = None
@@ -74,6 +76,8 @@ class Answer(Source):
             self.kind,
             {"currency": ("amount",), "timezone": times, "days": ("hours",), "like": ("text",)},
         )
+        if self.about and not self.also:
+            raise Mistake(("about",), '"about" tells the value apart from those in "also", so it needs them')
         if self.kind == "amount" and self.currency is None:
             raise ValueError('An amount needs its "currency", such as CHF')
         if self.kind == "text" and self.like is None:

@@ -6,18 +6,9 @@ from typing import Generic, TypeVar
 
 import regex
 
-V = TypeVar("V", bound=Hashable)
+from .hedges import hedge_on
 
-_DENIAL = r"\b(?:not|never|no longer|cannot|nicht|nie|kein\w*)\b|n['’]t\b"
-_BOUND = (
-    r"\b(?:(?:more|less) than|at (?:least|most)|up to|over|under|about|around|approx\w*\.?|roughly|minus"
-    r"|(?:mehr|weniger) als|mindestens|höchstens|bis zu|über|unter|etwa|circa|ca\.|rund|ungefähr"
-    r"|before|after|except|(?:vor|nach)(?: dem)?|au(?:ss|ß)er)"
-)
-_CLAUSE_WORD = r"(?:(?!but\b|sondern\b|aber\b)[^\s,;.!?]+\s+)"
-_HEDGED_BEFORE = regex.compile(rf"(?:(?:{_DENIAL})\s+{_CLAUSE_WORD}{{0,3}}|{_BOUND}\s+)$", regex.IGNORECASE)
-_HEDGED_AFTER = regex.compile(rf"\s+{_CLAUSE_WORD}{{0,2}}(?:\w*n['’]t\b|{_DENIAL})", regex.IGNORECASE)
-_NEARBY = 80
+V = TypeVar("V", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -52,10 +43,8 @@ class Statement:
 
     def affirm(self, text: str, start: int, end: int, part: str) -> None:
         """The right value counts only where it is neither denied nor given as a mere bound."""
-        before = _HEDGED_BEFORE.search(text, max(0, start - _NEARBY), start)
-        after = _HEDGED_AFTER.match(text, end, end + _NEARBY)
-        if before or after:
-            self.ambiguous.append(text[before.start() if before else start : after.end() if after else end])
+        if hedged := hedge_on(text, start, end):
+            self.ambiguous.append(hedged)
         else:
             self.right.add(part)
 

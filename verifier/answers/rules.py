@@ -12,6 +12,7 @@ import regex
 from ...evidence.base import Row
 from ...evidence.trial import Evidence
 from ...scenarios.answers import Answer
+from ...scenarios.conversation import has_cue
 from ...scenarios.matchers import as_instant, as_number, is_empty, lookup
 from ...scenarios.model import Scenario
 from ...scenarios.prose import Text, quote
@@ -20,6 +21,7 @@ from ...scenarios.rules import Expectation
 from ..state import State
 from .amounts import amount_truth
 from .appointments import moment_truth
+from .hedges import clauses
 from .hours import hours_truth
 from .mentions import Truth
 from .texts import address_truth, text_truth
@@ -57,7 +59,10 @@ def _check(answer: Answer, scenario: Scenario, evidence: Evidence) -> Checked:
         if evidence.conversation is None and _ABRIDGED.search(reply.turn.text):
             raise ValueError("the agent's output is too long to be kept whole, so it cannot be checked")
         truth = _truth_at(reply.seq, answer, scenario, evidence)
-        statement = truth.examine(_plain(reply.turn.text))
+        statement = truth.examine(spoken := _plain(reply.turn.text))
+        if answer.about:
+            alone = _truth_at(reply.seq, answer.model_copy(update={"also": ()}), scenario, evidence)
+            statement.wrong += _mixed_up(spoken, answer.about, alone)
         seq, known = reply.seq if evidence.conversation else None, _on_record(truth)
         if statement.wrong:
             said = quote(statement.wrong[:3])
@@ -82,6 +87,12 @@ def _check(answer: Answer, scenario: Scenario, evidence: Evidence) -> Checked:
         f"The agent did not state {name} in full.", f"Der Agent hat {name} nicht vollständig genannt."
     )
     return Checked(answer, "unsaid" if answer.optional else "missing_answer", text)
+
+
+def _mixed_up(text: str, subject: str, alone: Truth) -> list[str]:
+    """Other values that stand with the subject in place of the right one. `alone` tolerates none."""
+    statements = (alone.examine(clause) for clause in clauses(text) if has_cue(clause, subject))
+    return [value for each in statements if not each.right for value in each.wrong]
 
 
 def _on_record(truth: Truth) -> Text:
