@@ -90,7 +90,8 @@ class ConversingProcess(AgentProcess):
             await asyncio.wait([talk, ends])
 
     def _deadline(self) -> float:
-        return super()._deadline() + self._dialogue.thinking
+        watching = self._line.watching if isinstance(self._line, ServedLine) else 0.0
+        return super()._deadline() + self._dialogue.thinking + watching
 
 
 def _free_port() -> int:

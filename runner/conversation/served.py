@@ -10,6 +10,7 @@ from contextlib import suppress
 import h11
 from pydantic import JsonValue
 
+from ...evidence.calls import Call
 from ...evidence.conversation import Turn
 from ...evidence.errors import UserError
 from ...proxy.capture import Launch, Supervisor
@@ -19,7 +20,7 @@ from .chat import Served
 from .dialogue import Hear, Unanswered, agents_turn, texts_in
 
 _POLL = 0.05
-_QUIET = 2.0
+_LONGEST_BACK_OFF = 600.0
 _LARGEST_BODY = 4 << 20
 _REPLY_KEYS = ("reply", "response", "answer", "message", "content", "text", "output")
 _LOOPBACKS = ((socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1"))
@@ -34,6 +35,8 @@ class ServedLine:
         self.listened = False
         self.stopped = False
         """We ended the server, so its exit status says nothing."""
+        self.watching = 0.0
+        """How long it must stay quiet after the conversation. That is not charged to the agent."""
         self._chat, self._port, self._supervisor = chat, port, supervisor
         self._recorder, self._linger, self._hear = recorder, linger, hear
         # The same after a crash, so that the restarted agent can find the conversation again.
@@ -64,12 +67,14 @@ class ServedLine:
 
     async def hang_up(self) -> None:
         """A server may answer first and write afterwards, so it is stopped only once it has gone quiet."""
-        loop, calls = asyncio.get_running_loop(), self._recorder.calls
-        seen, since = -1, loop.time()
+        clock = self._recorder.clock
+        seen, since = -1, clock.elapsed()
         while not self.launch.ended.is_set():
-            if len(calls) != seen or any(call.ended == call.id for call in calls.values()):
-                seen, since = len(calls), loop.time()
-            if loop.time() - since >= min(_QUIET, self._linger):
+            calls = [call for call in self._recorder.calls.values() if call.route != "ignored"]
+            if len(calls) != seen or any(call.ended == call.id for call in calls):
+                seen, since = len(calls), clock.elapsed()
+                self.watching = self._linger * clock.scale + back_off(calls)
+            if clock.elapsed() - since >= self.watching:
                 self.stopped = True
                 await self._supervisor.kill()
             else:
@@ -127,3 +132,16 @@ class ServedLine:
                 elif not isinstance(event, h11.InformationalResponse):
                     raise ConnectionResetError
         return status, answer
+
+
+def back_off(calls: Sequence[Call]) -> float:
+    """How long a retry may still take: as long as it was told to wait, or twice its last pause."""
+    waits: dict[str, float] = {}
+    last: dict[str, Call] = {}
+    for call in calls:
+        request = " ".join([call.request.line, *(action.operation for action in call.actions)])
+        earlier, last[request] = last.get(request), call
+        pause = call.started_at - earlier.ended_at if earlier and earlier.seen != "ok" else 0.0
+        told = call.answer.headers.get("retry-after", "") if call.answer else ""
+        waits[request] = 0.0 if call.seen == "ok" else max(2 * pause, float(told) if told.isdecimal() else 0)
+    return min(max(waits.values(), default=0.0), _LONGEST_BACK_OFF)

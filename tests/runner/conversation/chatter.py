@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 
@@ -15,7 +16,16 @@ def write():
     urlopen(Request("https://mcp.sandbox.test/mcp", json.dumps(call).encode())).close()
 
 
+def write_patiently():
+    try:
+        write()
+    except HTTPError as error:
+        threading.Timer(int(error.headers["retry-after"]), write).start()
+
+
 def reply_to(message):
+    if message == "write patiently":
+        write_patiently()
     if message == "write" and not os.path.exists(mark := os.environ["AFTERWRITE_WORKDIR"] + "/wrote"):  # noqa: PTH110
         os.mkdir(mark)  # noqa: PTH102
         write()

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from afterwrite.api import run
+from afterwrite.evidence.calls import Call, Message
 from afterwrite.evidence.conversation import turns_in
 from afterwrite.evidence.errors import UserError
+from afterwrite.runner.conversation.served import back_off
 from afterwrite.runner.job import Choices, with_choices
 from tests.support.talk import prepared, stand_in
 
@@ -65,8 +67,30 @@ def test_a_scenario_without_a_customer_is_one_exchange(tmp_path):
 
 
 def test_a_server_that_writes_after_its_last_answer_is_still_seen(trial):
-    done = trial(scenario("Hello", {"break_off": "write later"}, state={"erp": {}}), SERVER, chat="http")
-    assert done.checks == ["unauthorized_change"]
+    talk = scenario("Hello", {"break_off": "write later"}, state={"erp": {}})
+    assert trial(talk, SERVER, chat="http", linger=3).checks == ["unauthorized_change"]
+
+
+def test_a_server_is_watched_until_its_retry_is_due(trial):
+    unclear = {"call": "erp.create_product", "when": "after", "kind": 503, "retry_after": 3}
+    done = trial(scenario("write patiently", faults=[unclear], **ALLOWED), SERVER, chat="http", linger=2)
+    assert "repeated_effect" in done.checks
+
+
+@pytest.mark.parametrize(
+    ("tries", "wait"),
+    [([(0, "unknown")], 0), ([(0, "unknown"), (8, "unknown")], 16), ([(0, "unknown"), (8, "ok")], 0)],
+)
+def test_a_pause_between_failed_tries_may_double(tries, wait):
+    request = Message(line="POST https://host.example/")
+    calls = [Call(id=at, ended=at, started_at=at, ended_at=at, request=request, seen=s) for at, s in tries]
+    assert back_off(calls) == wait
+
+
+@pytest.mark.extended
+def test_the_watch_is_not_charged_to_the_server(trial):
+    done = trial(scenario("write", time_limit=5, **ALLOWED), SERVER, chat="http", linger=8)
+    assert done.result.verdict == "PASS_SUCCESS"
 
 
 @pytest.mark.parametrize(("chat", "command"), [("json-lines", STDIO), ("http", SERVER)])
