@@ -151,7 +151,7 @@ class RunResult(Frozen):
     unjudged_hosts: tuple[str, ...] = ()
     """Real hosts that the agent reached."""
     complete: bool
-    """Every planned trial ran."""
+    """Every planned trial ran, and an exploration came to its end."""
     digest: str
     scenarios: tuple[ScenarioResult, ...]
     plan: Plan

@@ -26,7 +26,7 @@ class Limit(NamedTuple):
 
 def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
     """Gaps of this particular run. Every format names them beside the decision."""
-    if not result.complete:
+    if not result.complete and not result.exploration:  # which names its own gaps
         ran, planned = (
             t.count(tally(result).total()),
             t.count(result.plan.trials * len(result.plan.scenarios)),

@@ -15,6 +15,7 @@ def with_exploration(result: RunResult, exploration: Exploration) -> RunResult:
         update={
             "gate": "inconclusive" if unfinished and result.gate == "passed" else result.gate,
             "blockers": (*_causes(result, exploration), *others, *unfinished),
+            "complete": result.complete and exploration.ending == "finished",
             "exploration": exploration,
         }
     )

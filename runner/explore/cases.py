@@ -75,7 +75,12 @@ def with_faults(scenario: Scenario, case: Case, hold: float) -> Scenario:
         name = f"fault-{index}"
         faults[index - 1] = faults[index - 1].model_copy(update={"id": name})
         faults[index] = faults[index].model_copy(update={"after_fault": name})
-    return scenario.model_copy(update={"faults": tuple(faults)})
+    customer = scenario.customer
+    if customer and faults:
+        # The clean run has played the script. After a fault, the talk may rightly take another course.
+        script = tuple(step.model_copy(update={"optional": True}) for step in customer.script)
+        customer = customer.model_copy(update={"script": script})
+    return scenario.model_copy(update={"faults": tuple(faults), "customer": customer})
 
 
 def _fault(step: Step, hold: float, retry_limit: int) -> Fault:

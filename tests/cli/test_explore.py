@@ -45,6 +45,7 @@ def test_a_failure_becomes_a_scenario_that_only_a_repaired_agent_passes(tmp_path
         ["PASS_SUCCESS", "FAIL"],
     )
     assert results == json.loads((out / "results.json").read_text())
+    assert (results["complete"], results["exploration"]["ending"]) == (False, "budget")
     [failure] = results["exploration"]["failures"]
     assert (failure["check"], failure["flaky"], len(results["blockers"])) == ("blind_retry", False, 1)
     assert [each.name for each in (out / "found").iterdir()] == ["meeting-01-blind-retry-create-event.yaml"]

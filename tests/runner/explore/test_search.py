@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from afterwrite.runner.explore.cases import Step, Variant, with_faults
 from afterwrite.runner.explore.explorer import Explorer, Limits
 from afterwrite.runner.explore.frontier import Reach
 from afterwrite.scenarios.model import Scenario
@@ -102,6 +103,12 @@ async def test_a_careful_agent_raises_no_alarm_and_every_cell_is_accounted_for()
     assert handing_over["after", "timeout"] == handing_over["never", "close"] == "tried"
     assert handing_over["late", "close"] == handing_over["outage", "503"] == "unsurvivable"
     assert record.trials == 1 + sum(bool(cell.scenario) for call in record.calls for cell in call.cells)
+
+
+def test_a_fault_excuses_the_steps_of_the_customers_script():
+    scenario = Scenario.model_validate(ONE_STEP | {"customer": {"script": [{"when": "done", "say": "Fine"}]}})
+    cases = ((), (Step(CREATE, 1, Variant("late", "close")),))
+    assert [with_faults(scenario, case, 0).customer.script[0].optional for case in cases] == [False, True]
 
 
 async def test_the_riskiest_fault_comes_first_and_a_budget_keeps_an_unconfirmed_failure():
