@@ -20,7 +20,7 @@ def check(
     plugin: common.Plugins = None,
 ) -> None:
     """Check scenario and suite files, and warn of weak scenarios."""
-    from ..runner.mocks import assumptions, overview
+    from ..runner.mocks import overview
     from ..verifier.weakness import weaknesses
 
     scenarios, suites = _load(paths, plugin or [])
@@ -30,7 +30,7 @@ def check(
     warnings = [
         f"warning: {each.source.describe(weakness.location, weakness.message)} [{weakness.check}]"
         for each in scenarios
-        for weakness in (*weaknesses(each.scenario, each.world), *assumptions(each.scenario))
+        for weakness in weaknesses(each.scenario, each.world)
         if each.source is not None
     ]
     for warning in dict.fromkeys(warnings):

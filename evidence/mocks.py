@@ -176,7 +176,7 @@ class Mock(Written):
     only: Names = ()
     """The collections to take from the OpenAPI file. All unless given."""
     idempotency_header: str | None = None
-    """Idempotency-Key unless given. `none` if the real system honours no such header."""
+    """Such as Idempotency-Key, if the real system honours it. `none` overrules an OpenAPI file."""
     ignore_params: Names = ()
     """Query parameters that do not alter an answer."""
     error: JsonValue = None

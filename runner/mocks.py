@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,15 +12,15 @@ from pydantic import JsonValue
 
 from ..evidence.errors import ContentError, UserError
 from ..evidence.mocks import Mock
-from ..sandbox.described.face import DEFAULT_HEADER, open_routes
-from ..sandbox.described.layout import lay_out
+from ..sandbox.described.face import open_routes
+from ..sandbox.described.layout import Endpoint, lay_out
 from ..sandbox.described.openapi.translation import translate
 from ..sandbox.described.system import build_system
+from ..sandbox.described.writing import takes_key
 from ..sandbox.sandbox import Registry
 from ..scenarios.document import parse_document
 from ..scenarios.model import OwnSystems
 from ..scenarios.text import printable, read_text
-from ..verifier.weakness import Weakness
 
 
 def translated(own: OwnSystems, home: Path) -> dict[str, Mock]:
@@ -48,24 +48,24 @@ def is_openapi(path: Path) -> bool:
 
 
 def overview(own: OwnSystems) -> Iterator[str]:
-    """What was inferred from each OpenAPI file, and what was not."""
+    """What was inferred from each OpenAPI file and what was not, and where idempotency keys count."""
     for name, mock in own.mocks.items():
+        endpoints = lay_out(name, mock)[1]
         if mock.source is not None:
-            endpoints = lay_out(name, mock)[1]
             gaps = open_routes(mock, endpoints)
             yield f"{name}: {len(endpoints)} of {len(endpoints) + len(gaps)} operations are mocked."
             yield from (printable(f"  {name}.{each.name}: {each.route}") for each in endpoints)
             yield from (printable(f"  not inferred: {route}: {reason}") for route, reason in gaps.items())
+        yield _keys(name, mock, endpoints)
 
 
-def assumptions(own: OwnSystems) -> Iterator[Weakness]:
-    for name, mock in own.mocks.items():
-        if mock.source is not None and mock.idempotency_header is None:
-            message = (
-                f"honours {DEFAULT_HEADER}, which its OpenAPI file does not list. Say what the real system "
-                f'does: "idempotency_header: {DEFAULT_HEADER}" or "idempotency_header: none".'
-            )
-            yield Weakness("assumed_idempotency", ("mocks", name), message)
+def _keys(name: str, mock: Mock, endpoints: Sequence[Endpoint]) -> str:
+    if keyed := [each.name for each in endpoints if takes_key(mock, each)]:
+        return f"{name}: an idempotency key is honoured by {', '.join(keyed)}."
+    return (
+        f"{name}: no idempotency key is honoured. If the real system honours one, "
+        'say "idempotency_header: Idempotency-Key".'
+    )
 
 
 def _translated(name: str, mock: Mock, home: Path) -> Mock:

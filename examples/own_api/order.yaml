@@ -4,6 +4,7 @@ task: Order 3 of product P-7 under the reference A-184.
 mocks:
   shop:
     url: https://api.shop.example/v1
+    idempotency_header: Idempotency-Key
     collections:
       orders:
         fields:

@@ -18,13 +18,7 @@ from .layout import Endpoint
 from .names import PLACEHOLDER, route_key
 from .reading import AnyOperation, query_fields
 from .requests import body_arguments, query_arguments
-
-DEFAULT_HEADER = "Idempotency-Key"
-
-
-def idempotency_header(mock: Mock) -> str | None:
-    header = (mock.idempotency_header or DEFAULT_HEADER).lower()
-    return None if header == "none" else header
+from .writing import key_header
 
 
 def open_routes(mock: Mock, endpoints: list[Endpoint]) -> dict[str, str]:
@@ -52,7 +46,7 @@ def build_face(system: str, mock: Mock, operations: Mapping[Endpoint, AnyOperati
                 base + _numbered(path, digits),
                 params=query_fields(endpoint) if endpoint.spec.does == "list" else (),
                 operations=[operation.name],
-            )(_handler(endpoint, operation, idempotency_header(mock)))
+            )(_handler(endpoint, operation, key_header(mock, endpoint)))
     return face
 
 
@@ -91,7 +85,7 @@ def _handler(endpoint: Endpoint, operation: AnyOperation, header: str | None) ->
             if KEY_ARGUMENT not in endpoint.table.fields:
                 # In the body, it means nothing to the real system.
                 arguments.pop(KEY_ARGUMENT, None)
-            if header and spec.keyed and (key := request.headers.get(header)):
+            if header and (key := request.headers.get(header.lower())):
                 arguments[KEY_ARGUMENT] = key
         arguments |= dict(zip(endpoint.address, parts.values(), strict=True))
         result = operation(tx, operation.arguments.model_validate(arguments))

@@ -10,12 +10,12 @@ from ..face import Face
 from ..seeding import SeedState
 from ..system import System
 from ..transaction import Transaction
-from .face import build_face, idempotency_header
+from .face import build_face
 from .keys import UsedKey, key_records
 from .layout import Endpoint, lay_out
 from .reading import AnyOperation, get_operation, list_operation
 from .table import Table
-from .writing import write_operation
+from .writing import takes_key, write_operation
 
 
 def build_system(name: str, mock: Mock) -> tuple[System, Face]:
@@ -25,8 +25,9 @@ def build_system(name: str, mock: Mock) -> tuple[System, Face]:
     if not mock.collections:
         raise ContentError(("mocks", name), 'needs "collections", or an "openapi" file that describes some.')
     tables, endpoints = lay_out(name, mock)
-    keys = key_records(name) if idempotency_header(mock) else None
-    operations = {each: _operation(each, keys) for each in endpoints}
+    keyed = {each for each in endpoints if takes_key(mock, each)}
+    keys = key_records(name) if keyed else None
+    operations = {each: _operation(each, keys if each in keyed else None) for each in endpoints}
     system = System(
         name,
         [*(table.record for table in tables), *([keys] if keys else [])],

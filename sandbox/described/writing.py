@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import JsonValue
 
 from ...evidence.base import Row
-from ...evidence.mocks import Kind, MockField
+from ...evidence.mocks import Kind, Mock, MockField
 from ..errors import AlreadyExists, Invalid
 from ..system import Operation
 from ..transaction import Transaction
@@ -33,11 +33,23 @@ def body_fields(endpoint: Endpoint) -> dict[str, MockField]:
     return {name: _partial(each, keep_required=spec.body is not None) for name, each in writable.items()}
 
 
+def key_header(mock: Mock, endpoint: Endpoint) -> str | None:
+    """None is assumed, or an agent that relies on a key which the real system ignores would pass."""
+    return mock.idempotency_header if endpoint.spec.keyed and not _ignores_keys(mock) else None
+
+
+def takes_key(mock: Mock, endpoint: Endpoint) -> bool:
+    """In the header, or in a field of the usual name."""
+    if endpoint.spec.does in ("get", "list") or _ignores_keys(mock):
+        return False
+    return bool(key_header(mock, endpoint)) or KEY_ARGUMENT in body_fields(endpoint)
+
+
 def write_operation(endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperation:
-    """Without `keys`, the system honours no idempotency key."""
+    """Without `keys`, it honours no idempotency key."""
     table, spec = endpoint.table, endpoint.spec
     body = body_fields(endpoint)
-    keyed = keys is not None and (spec.keyed or KEY_ARGUMENT in body)
+    keyed = keys is not None
     perform, verb = _WRITES[spec.does or "step"]
 
     def write(tx: Transaction, arguments: Closed) -> Row:
@@ -46,7 +58,7 @@ def write_operation(endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperat
         values = {name: row[name] for name in body if name in given or row[name] is not None}
         if spec.does == "update":
             values = {name: given[name] for name in values}
-        if keys is None or not keyed or not row[KEY_ARGUMENT]:
+        if keys is None or not row[KEY_ARGUMENT]:
             return table.shown(perform(tx, endpoint, at, values))
         key = f"{endpoint.name}: {row[KEY_ARGUMENT]}"
         return once(tx, keys, key, row, lambda: table.shown(perform(tx, endpoint, at, values)))
@@ -69,6 +81,10 @@ def write_operation(endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperat
         record=None if spec.does == "create" else lambda arguments: table.key(arguments.row()),
         key=key_of,
     )
+
+
+def _ignores_keys(mock: Mock) -> bool:
+    return (mock.idempotency_header or "").lower() == "none"
 
 
 def _partial(field: MockField, *, keep_required: bool) -> MockField:

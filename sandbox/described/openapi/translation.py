@@ -12,7 +12,7 @@ from ....evidence.base import Row
 from ....evidence.errors import ContentError, suggestion
 from ....evidence.mocks import PATH, Mock, MockCollection, MockOperation
 from ..keys import KEYS
-from ..names import PLACEHOLDER, singular, snake
+from ..names import PLACEHOLDER, route_key, singular, snake
 from . import envelopes
 from .nodes import Files, Node, NotInferred
 from .resources import Resource
@@ -61,6 +61,13 @@ def translate(system: str, given: Mock, files: Files) -> Mock:
         operations |= resource.operations
         unsupported |= resource.skipped
     served = {each.route for each in operations.values()}
+    if header and not given.idempotency_header:
+        keyed = {
+            route_key(each.route) for each in routes if header.lower() in map(str.lower, _headers([each]))
+        }
+        for name, declared in given.operations.items():
+            if declared.route is not None and route_key(declared.route) not in keyed:
+                operations[name] = operations.get(name, MockOperation()).model_copy(update={"keyed": False})
     inferred = Mock(
         url=urls,
         idempotency_header=header,

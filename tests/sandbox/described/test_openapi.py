@@ -8,7 +8,7 @@ import pytest
 from afterwrite.evidence.errors import UserError
 from afterwrite.runner.digests import scenario_digest
 from afterwrite.runner.examples import EXAMPLES
-from afterwrite.runner.mocks import assumptions, overview
+from afterwrite.runner.mocks import overview
 from tests.support.described import Shop, from_openapi, load
 
 TEXT = {"type": "string"}
@@ -128,9 +128,22 @@ async def test_a_key_counts_only_where_the_file_lists_its_header(tmp_path):
     shop = from_openapi(tmp_path, paths, SCHEMAS)
     for path, ids in (("/bills", [1, 1]), ("/orders", [1, 2])):
         assert [(await shop.call("POST", path, {"name": "A"}, KEY)).json["id"] for _ in range(2)] == ids
-    assert not list(assumptions(shop.prepared.scenario))
-    silent = from_openapi(tmp_path, ORDERS, SCHEMAS).prepared.scenario
-    assert [each.check for each in assumptions(silent)] == ["assumed_idempotency"]
+    assert list(overview(shop.prepared.scenario))[-1].endswith("honoured by create_bill.")
+
+
+@pytest.mark.parametrize(("said", "ids"), [({}, [1, 2]), ({"idempotency_header": "Idempotency-Key"}, [1, 1])])
+async def test_where_the_file_is_silent_a_key_counts_only_on_request(tmp_path, said, ids):
+    shop = from_openapi(tmp_path, ORDERS, SCHEMAS, **said)
+    assert [(await shop.call("POST", "/orders", {"name": "A"}, KEY)).json["id"] for _ in range(2)] == ids
+
+
+async def test_a_declared_operation_follows_the_file_on_keys(tmp_path):
+    headers = {"send": None, "pay": "Idempotency-Key"}
+    paths = {f"/orders/{{orderId}}/{step}": {"post": operation(header=h)} for step, h in headers.items()}
+    steps = {step: {"route": f"POST /orders/{{id}}/{step}", "set": {"name": step}} for step in headers}
+    shop = from_openapi(tmp_path, ORDERS | paths, SCHEMAS, {"orders": [{}]}, operations=steps)
+    answers = [await shop.call("POST", f"/orders/1/{step}", None, KEY) for step in headers]
+    assert [each.actions[0].idempotency_key for each in answers] == [None, "k1"]
 
 
 async def test_references_reach_files_but_never_the_network(tmp_path):

@@ -29,6 +29,7 @@ FIELDS = {
 CANCEL = {"route": "POST /orders/{id}/cancel", "when": {"status": "open"}, "set": {"status": "cancelled"}}
 MOCK = {
     "url": BASE,
+    "idempotency_header": "Idempotency-Key",
     "collections": {
         "orders": {"fields": FIELDS},
         "products": {"id": "sku", "fields": {"sku": "required text", "ean": "text"}, "unique": "ean"},
@@ -133,12 +134,21 @@ async def test_a_key_holds_whatever_becomes_of_the_first_write(fate):
 
 @pytest.mark.parametrize(
     ("keys", "body", "headers"),
-    [({"idempotency_header": "none"}, {}, KEY), ({}, {"idempotency_key": "k1"}, {})],
+    [
+        ({}, {}, KEY),
+        ({"idempotency_header": "none"}, {}, KEY),
+        ({"idempotency_header": "Idempotency-Key"}, {"idempotency_key": "k1"}, {}),
+    ],
 )
 async def test_a_key_that_the_real_system_would_not_honour_protects_nothing(keys, body, headers):
     shop = Shop(with_orders(**keys))
     answers = [await shop.call("POST", "/orders", {"reference": "A"} | body, headers) for _ in range(2)]
     assert [(each.json["id"], each.actions[0].idempotency_key) for each in answers] == [(1, None), (2, None)]
+
+
+async def test_a_declared_field_is_a_key_without_any_header():
+    shop = Shop({"url": BASE, "collections": {"orders": {"fields": {"idempotency_key": "text"}}}})
+    assert [(await shop.call("POST", "/orders", {"idempotency_key": "k"})).json["id"] for _ in "12"] == [1, 1]
 
 
 async def test_a_step_is_guarded_and_only_then_harmless_to_repeat():
