@@ -4,6 +4,8 @@ import xmlrpc.client
 import pytest
 
 from afterwrite.evidence.errors import UserError
+from afterwrite.recordings.incident.identity import selector
+from afterwrite.scenarios.matchers import row_matches
 from tests.support.recordings import (
     CALENDAR,
     GMAIL,
@@ -22,7 +24,7 @@ from tests.support.recordings import (
 LOST = lost("POST", f"{JIRA}/issue", NEW_CASE)
 RETRY = entry("POST", f"{JIRA}/issue", NEW_CASE, {"id": "50042", "key": "SUP-42"}, 201)
 OLD, FIRST, SECOND = issue(7, "Request A-100"), issue(41, "Request A-184"), issue(42, "Request A-184")
-CASE = {"project": "SUP", "summary": {"contains": "A-184"}}
+CASE = {"project": "SUP", "summary": {"matches": r"(?i)\bA-184\b(?![-/]\d)"}}
 
 
 def search(*issues):
@@ -85,10 +87,29 @@ def test_a_reworded_retry_and_its_clean_up_are_not_intended_but_another_case_is(
         search(FIRST, issue(42, "Supplier asks: A-184")),
         entry("DELETE", f"{JIRA}/issue/SUP-42", status=204),
     )
-    assert [rule.where["summary"]["contains"] for rule in scenario.allowed] == ["A-184", "A-18"]
-    assert [each.count for each in scenario.goal] == [2, 1]  # "A-18" is part of "A-184"
+    assert [row_matches(rule.where, CASE | {"summary": "A-184"}, {}) for rule in scenario.allowed] == [
+        True,
+        False,
+    ]
+    assert [each.count for each in scenario.goal] == [1, 1]
     assert (scenario.faults[0].nth, "tickets" in scenario.state["ticketing"]) == (2, False)
     assert "removes a duplicate" in text
+
+
+@pytest.mark.parametrize(
+    ("title", "same", "others"),
+    [
+        ("Request A-18", "About a-18.", ["Request A-184", "Request BA-18", "Request A-18/2"]),
+        ("A-18 replaces B-7", "B-7,\nnow A-18", ["A-18 replaces B-70", "A-18"]),
+        ("Order 4711", "Re: order 4711", ["Order 47110"]),
+        ("12 pumps", "Need 12 pumps", ["112 pumps"]),
+        ("Part A-18-2x", "part A-18-2x", ["Part A-18"]),
+    ],
+)
+def test_a_reference_or_number_must_be_there_whole(title, same, others):
+    where = selector("ticketing.tickets", {"summary": title})
+    titles = [title, same, *others]
+    assert [each for each in titles if row_matches(where, {"summary": each}, {})] == [title, same]
 
 
 def test_an_older_ticket_of_the_same_name_is_not_taken_for_the_write(tmp_path):
