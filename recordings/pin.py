@@ -12,6 +12,7 @@ from ..evidence.hosts import host_matches
 from ..evidence.recording import recording_beside, save_recording
 from ..evidence.results import Result
 from ..evidence.trial import Evidence
+from ..sandbox.builtin import BUILTIN
 from ..scenarios.faults import Fault
 from ..scenarios.model import Scenario
 from ..scenarios.writing import dump_scenario
@@ -109,8 +110,10 @@ def _story(scenario: Scenario, evidence: Evidence, result: Result, file_name: st
         yield f"The end of its output: {last_words}"
     claim = ["--claim", agent.claim_source] if agent.claim_source else []
     yield ""
-    if scenario.checks:
-        yield "Its checks come from a plug-in: add --plugin FILE, or list this file in the suite."
+    if _needs_plugin(scenario, evidence):
+        yield "It needs a plug-in: add --plugin FILE, or list this file in the suite."
+    if scenario.live:
+        yield "It really writes to a live system: add --live NAME, or list this file in the suite."
     if evidence.capture == "serve":
         yield f"Run it with: {shlex.join(['afterwrite', 'serve', file_name])}"
     else:
@@ -122,6 +125,12 @@ def _story(scenario: Scenario, evidence: Evidence, result: Result, file_name: st
         ports = [f"--local-port={host.partition(':')[2]}" for host in hosts]
         replay = shlex.join(["afterwrite", "run", file_name, *claim, *ports, "--replay", "pinned"])
         yield f"Replay the model's answers, with no key and no network: {replay} -- COMMAND"
+
+
+def _needs_plugin(scenario: Scenario, evidence: Evidence) -> bool:
+    known = {*BUILTIN.names, *scenario.mocks, *scenario.live, "mcp"}
+    faces = {call.face for call in evidence.calls if call.route == "judged" and call.face}
+    return bool(scenario.checks or {*scenario.state, *faces} - known)
 
 
 def _describe(call: Call, evidence: Evidence) -> str:

@@ -14,9 +14,14 @@ from .spec import Duration, Mistake, Names, Spec, Text
 from .suite import Command
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+_SHELL_VARIABLE = re.compile(r"(?<=[:=])\$[A-Z_][A-Z0-9_]*\b")
 PLACEHOLDER = re.compile(r"\{([A-Za-z_$@][\w.-]*)\}")
 _HARMLESS_METHODS = ("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT")
 _SECRET_HEADER = re.compile(r"auth|cookie|key|secret|token|passw", re.IGNORECASE)
+_SECRET_IN_URL = re.compile(
+    r"://[^/@:\s]*:[^/@\s]+@|[?&](password|(client_)?secret|(access_|private_)?token|api_?key)=[^&\s]",
+    re.IGNORECASE,
+)
 _FROM_ENVIRONMENT = "since the scenario is saved with every trial. Write ${NAME} to take it from a variable"
 
 
@@ -41,14 +46,22 @@ def _pattern(text: str) -> str:
 
 
 def _address(text: str) -> str:
-    if re.search(r"://[^/@:]*:[^/@]+@", VARIABLE.sub("", text)):
+    if _holds_password(text):
         raise ValueError(f"A password must not stand here, {_FROM_ENVIRONMENT}")
     return text
 
 
+def _command(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(_address, words))
+
+
+def _holds_password(text: str) -> bool:
+    return bool(_SECRET_IN_URL.search(_SHELL_VARIABLE.sub("", VARIABLE.sub("", text))))
+
+
 def _without_secrets(values: dict[str, str]) -> dict[str, str]:
     for name, value in values.items():
-        if _SECRET_HEADER.search(name) and not VARIABLE.search(value):
+        if _holds_password(value) or (_SECRET_HEADER.search(name) and not VARIABLE.search(value)):
             raise Mistake((name,), f"A credential must not stand here, {_FROM_ENVIRONMENT}")
     return values
 
@@ -66,6 +79,7 @@ def _with_kinds(value: JsonValue) -> JsonValue:
 
 
 Address = Annotated[str, AfterValidator(_address)]
+SavedCommand = Annotated[Command, AfterValidator(_command)]
 Settings = Annotated[dict[str, Text], AfterValidator(_without_secrets)]
 
 
@@ -146,15 +160,15 @@ class LiveSystem(Spec):
     """The base URL of an HTTP API. Here and in commands and probes, ${NAME} is an environment variable."""
     mcp: Address | None = None
     """The URL of an MCP server."""
-    command: Command = ()
+    command: SavedCommand = ()
     """Starts an MCP server that speaks over stdio."""
     env: Settings = {}
     """Further variables for that server, for `setup` and for `reset`."""
     operations: dict[str, LiveOperation] = {}
     """The first that matches a request names it. Any other request is refused."""
-    setup: Command = ()
+    setup: SavedCommand = ()
     """Runs before each trial, to bring about the initial state."""
-    reset: Command = ()
+    reset: SavedCommand = ()
     """Runs after each trial."""
     settle: Duration = 0
     """For a system that commits after it has answered: how long that can take."""
@@ -208,7 +222,7 @@ class SqlProbe(Spec):
 class Probe(Spec):
     http: HttpProbe | None = None
     sql: SqlProbe | None = None
-    command: Command = ()
+    command: SavedCommand = ()
     """Prints a JSON list of records."""
     id: Names = Field(default=("id",), min_length=1)
     """The field or fields that identify a record."""

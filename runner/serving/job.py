@@ -7,6 +7,7 @@ from ...evidence.errors import UserError
 from ...evidence.run import Plan
 from ...sandbox.server import vendor_urls
 from ...scenarios.model import Scenario
+from ...targets.live.addresses import live_names
 from ..job import Choices, Job, build_job
 from ..options import check_options
 
@@ -45,7 +46,11 @@ def faces_of(job: Job) -> dict[str, str]:
 
 
 def allowed_hosts(job: Job) -> list[str]:
-    return [*job.options.allow_hosts, *(host for each in job.scenarios for host in each.scenario.allow_hosts)]
+    """The real hosts that the proxy leads to."""
+    named = (
+        host for each in job.scenarios for host in (*each.scenario.allow_hosts, *live_names(each.scenario))
+    )
+    return [*job.options.allow_hosts, *named]
 
 
 def served_plan(job: Job) -> Plan:

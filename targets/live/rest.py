@@ -4,6 +4,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from http.client import responses
 from urllib.parse import parse_qs, unquote
 
@@ -22,7 +23,7 @@ from .link import Link
 from .probes import as_text
 
 _STATUSES: dict[int, Status] = {404: "missing", 410: "missing", 409: "conflict", 412: "conflict"}
-_NOT_CARRIED_OUT = (301, 304, 307, 308)
+_SEE_RESULT = (302, 303)
 _METHOD_OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override", "_method")
 
 
@@ -60,7 +61,7 @@ class RestTarget:
         wire = Wire(
             self._dialect,
             lambda: link.client.send(request.method, url, request.headers, request.body),
-            _understand,
+            partial(_understand, writes=intent.writes),
             Response.json(intent.arguments, 201 if intent.declared.creates else 200),
         )
         return LiveExchange(intent, wire, link.watch, link.system.settle)
@@ -115,7 +116,8 @@ def _form(values: dict[str, list[str]]) -> Row:
     return {name: each[0] if len(each) == 1 else [*each] for name, each in values.items()}
 
 
-def _understand(reply: Response) -> Answer:
-    if reply.status < 400 and reply.status not in _NOT_CARRIED_OUT:
+def _understand(reply: Response, *, writes: bool) -> Answer:
+    """A redirect may follow a write that was made. After a read it shows nothing, and may lead to a login."""
+    if reply.status < 300 or (writes and reply.status in _SEE_RESULT):
         return Answer("ok", [reply.body.decode(errors="replace")])
     return Answer("broken" if reply.status >= 500 else _STATUSES.get(reply.status, "refused"))

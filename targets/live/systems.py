@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncGenerator, Collection, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from urllib.parse import parse_qsl
 
 from pydantic import JsonValue
 
@@ -118,11 +119,14 @@ def _credentials(scenario: Scenario) -> Iterator[str]:
     """Those that the names of their variables may not give away."""
     for probe in scenario.proof.values():
         if source := probe.http or probe.sql:
-            yield from secrets_in((), {"url": expand(source.url)})
+            url = expand(source.url)
+            yield from secrets_in((), {"url": url, **dict(parse_qsl(url.partition("?")[2]))})
+        yield from secrets_in(list(map(expand, probe.command)), {})
         headers = probe.http.headers.values() if probe.http else ()
         yield from (os.environ[name] for value in headers for name in VARIABLE.findall(value))
     for system in scenario.live.values():
-        yield from secrets_in((), {name: expand(value) for name, value in system.env.items()})
+        words = list(map(expand, (*system.command, *system.setup, *system.reset)))
+        yield from secrets_in(words, {name: expand(value) for name, value in system.env.items()})
 
 
 def _paths(scenario: Scenario, collection: str) -> Iterator[str]:

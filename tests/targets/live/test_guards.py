@@ -124,6 +124,14 @@ def test_secrets_stay_out_of_everything_that_is_saved(shop, tmp_path, monkeypatc
     assert "set-cookie: a=1" in text and "set-cookie: b=2" in text
 
 
+async def test_variables_that_are_used_as_credentials_count_as_such(shop, monkeypatch):
+    monkeypatch.setenv("ONE", "first-value")
+    monkeypatch.setenv("TWO", "second-value")
+    system = {"setup": "true --password ${ONE}", "reset": ["true", "psql postgresql://a:$THREE@db/x"]}
+    done = await shop.play([], system=system, probe={"http": {"url": "/proof?api_key=${TWO}"}})
+    assert {"first-value", "second-value"} <= done.evidence.credentials
+
+
 async def test_a_certificate_is_checked(tmp_path, monkeypatch):
     authority = Authority(tmp_path)
     with open_shop(authority.server_context("localhost")) as shop:
@@ -179,6 +187,9 @@ def operation(**declared):
             {"probe": {"http": None, "sql": {"url": "postgresql://a:b@db/x", "query": "SELECT 1"}}},
             "A password",
         ),
+        ({"system": {"setup": "psql postgresql://a:b@db/x -f fixtures.sql"}}, "A password"),
+        ({"system": {"env": {"DATABASE": "postgresql://a:b@db/x"}}}, "A credential"),
+        ({"probe": {"http": {"url": "/proof?api_key=abc"}}}, "A password"),
         (
             {"probe": {"http": None, "sql": {"url": "sqlite://", "query": "SELECT 1; DROP x"}}},
             "not one SELECT",

@@ -265,3 +265,16 @@ async def test_fields_that_the_probe_does_not_declare_still_count(shop):
 async def test_a_rule_on_a_field_that_no_record_has_is_invalid(shop, probe, where, outcome):
     done = await shop.play([CREATE], probe=probe, forbidden=[{"create": "shop.orders", "where": where}])
     assert done.outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("timing", "steps", "outcome"),
+    [
+        ("after", [CREATE, "GET /orders/2"], "FAIL unresolved_doubt"),
+        ("never", [CREATE, SEARCH, CREATE], "FAIL blind_retry"),
+    ],
+)
+async def test_a_read_that_is_sent_to_the_login_page_shows_nothing(shop, timing, steps, outcome):
+    for read in ("GET /orders", "GET /orders/2"):
+        shop.special[read] = lambda _: (302, "", ("location", "/login"))
+    assert (await shop.play(steps, faults=fault(timing))).outcome == outcome
