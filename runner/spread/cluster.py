@@ -3,9 +3,11 @@
 import asyncio
 import pickle
 from collections.abc import AsyncGenerator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
+from hashlib import sha256
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -57,13 +59,26 @@ async def on_cluster(address: str, jobs: int | None) -> AsyncGenerator[Crew]:
 
 
 def _recipe(prepared: Prepared) -> bytes:
-    return pickle.dumps((prepared.scenario, prepared.seeded, prepared.registry.plugin_files))
+    """With the plug-ins' digests, so that a worker neither keeps an old version nor takes another."""
+    plugins = {file: _digest(file) for file in prepared.registry.plugin_files}
+    return pickle.dumps((prepared.scenario, prepared.seeded, plugins))
+
+
+def _digest(file: Path) -> bytes | None:
+    with suppress(OSError):
+        return sha256(file.read_bytes()).digest()
+    return None
 
 
 @lru_cache(maxsize=16)
 def _prepared(recipe: bytes) -> Prepared:
-    scenario, seeded, plugin_files = pickle.loads(recipe)
-    return prepare(scenario, load_plugins(plugin_files), seeded)
+    scenario, seeded, plugins = pickle.loads(recipe)
+    for file, digest in plugins.items():
+        if _digest(file) != digest:
+            raise UserError(
+                f"a worker lacks the plug-in {file}, or has another version. Copy it to that path."
+            )
+    return prepare(scenario, load_plugins(plugins), seeded)
 
 
 def _carry_out(client_version: str, recipe: bytes, packed_order: bytes) -> bytes:

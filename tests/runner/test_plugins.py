@@ -9,6 +9,7 @@ import pytest
 
 from afterwrite.api import UserError, Verdict, run, verify
 from afterwrite.api.plugins import Finding
+from afterwrite.cli.pin import pin
 from afterwrite.evidence.storage import load_trial
 from afterwrite.runner.checks import with_checks
 from afterwrite.runner.examples import EXAMPLES
@@ -16,6 +17,7 @@ from afterwrite.runner.loading import load_scenarios, load_suite
 from afterwrite.runner.plugins import load_plugins
 from afterwrite.scenarios.model import Scenario
 from afterwrite.verifier.verdict import verify as judge
+from tests.support.cli import write_scenario
 from tests.support.clients import program
 
 HOME = EXAMPLES / "plugins"
@@ -147,3 +149,30 @@ def test_the_guide_shows_the_tested_examples():
     guide = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
     for name in ("budget.py", "helpdesk.py", "wallet.py", "suite.yaml"):
         assert (HOME / name).read_text() in guide
+
+
+def test_a_cluster_worker_uses_the_plug_in_as_it_is_now(tmp_path):
+    from afterwrite.runner.spread.cluster import _prepared, _recipe
+
+    file, case = tmp_path / "rule.py", write_scenario(tmp_path / "case.yaml", now="2027-01-11T09:00:00Z")
+
+    def recipe(words):
+        file.write_text(f"{IMPORT}def rule(evidence):\n    return {words}\nplugin = Plugin(checks=[rule])")
+        return _recipe(load_scenarios([case], load_plugins([file]))[0])
+
+    for words in ([], ["It objects."]):
+        assert _prepared(recipe(words)).registry.checks["rule"](None) == words
+    sent = recipe(["A third."])
+    file.write_text("plugin = None")
+    with pytest.raises(UserError, match="has another version"):
+        _prepared(sent)
+
+
+def test_a_pinned_failure_says_that_it_needs_a_plug_in_for_its_system(tmp_path):
+    case, pinned = tmp_path / "pay.yaml", tmp_path / "pinned.yaml"
+    case.write_text((HOME / "pay.yaml").read_text().replace("checks: [within_budget]", ""))
+    given = {"command": agent("pay I-1 6000"), "plugins": [HOME / "wallet.py"]}
+    [trial] = run(case, out=tmp_path / "run", **given).scenarios[0].trials
+    pin(tmp_path / "run" / trial.evidence, pinned)
+    assert "add --plugin FILE" in pinned.read_text()
+    assert load_scenarios([pinned], load_plugins(given["plugins"]))
