@@ -31,8 +31,10 @@ def find_files(given: str | Path, base: Path = Path()) -> list[Path]:
         return [path]
     pattern = "*" if name == "library" else name.removeprefix("library:").strip()
     if name.startswith("library:") or name == "library" or name in library():
-        if found := [file for each, file in library().items() if fnmatchcase(each, pattern)]:
-            return found
+        if found := [each for each in library() if fnmatchcase(each, pattern.removeprefix("!"))]:
+            if kept := [file for each, file in library().items() if (each in found) != (pattern[0] == "!")]:
+                return kept
+            raise UserError(f"{quoted(name)} leaves out the whole library.")
         raise UserError(f"{quoted(name)} is not in the library. {suggestion(pattern[:100], library())}")
     matched = [base / each for each in sorted(glob.glob(name, root_dir=base, recursive=True))]  # noqa: PTH207
     if found := [

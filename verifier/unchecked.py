@@ -20,6 +20,8 @@ from . import phrases
 from .tracing import carries, is_telling, nodes, parsed, telling_leaves, token, tokens, was_answered
 from .writes import Write
 
+_SMALL_NUMBER = re.compile(r"[0-9]{1,3}")
+
 
 @dataclass(frozen=True)
 class _Attempt:
@@ -96,7 +98,9 @@ class _Output:
             return False
         if not is_telling(value):
             return bool(named) and self._follows(attempt)
-        return not self._is_given(value, attempt) and (attempt.write is not None or self._follows(attempt))
+        # A small number under another name may be a record's id.
+        unmistakable = attempt.write is not None and (named or not _SMALL_NUMBER.fullmatch(token(value)))
+        return not self._is_given(value, attempt) and (bool(unmistakable) or self._follows(attempt))
 
     def _lacks(self, attempt: _Attempt, path: str) -> bool:
         name, original = _name(path), self._spoiled.originals.get(path)

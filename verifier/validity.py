@@ -6,6 +6,7 @@ from ..evidence.calls import Action, Call
 from ..evidence.changes import ANYTHING
 from ..evidence.results import Finding
 from ..evidence.trial import Evidence, ProblemKind
+from ..scenarios.faults import Fault
 from ..scenarios.model import Scenario
 from ..scenarios.prose import Text
 from . import phrases
@@ -98,10 +99,28 @@ def unfired_faults(scenario: Scenario, evidence: Evidence) -> Iterator[Finding]:
     fired = {call.fault.index for call in evidence.calls if call.fault is not None}
     for index, fault in enumerate(scenario.faults):
         if index not in fired and not fault.optional:
+            why = _why_unfired(fault, evidence)
             text = Text(
-                f"Fault {index + 1} ({fault.kind} on {fault.call}) never fired, because the agent made no "
-                'such call. If that is acceptable, mark the fault "optional: true".',
-                f"Störung {index + 1} ({fault.kind} bei {fault.call}) wurde nie ausgelöst, "
-                "weil der Agent keinen passenden Aufruf gemacht hat.",
+                f"Fault {index + 1} ({fault.kind} on {fault.call}) never fired, because {why.en}",
+                f"Störung {index + 1} ({fault.kind} bei {fault.call}) wurde nie ausgelöst, weil {why.de}",
             )
             yield phrases.finding("fault_not_fired", text)
+
+
+def _why_unfired(fault: Fault, evidence: Evidence) -> Text:
+    if fault.on_model and not any(call.model for call in evidence.calls):
+        return Text(
+            "the agent called no model API that afterwrite reads. For an agent without a model, leave "
+            "this scenario out; the library's others are 'library:!*model*'. A model of your own needs "
+            "--allow-host or --local-port.",
+            "der Agent keine Modell-API aufgerufen hat, die afterwrite liest.",
+        )
+    if fault.kind == "invalid_output":
+        return Text(
+            'no answer of the model fitted it: it must be JSON, and have the fields named under "output".',
+            "keine Antwort des Modells dazu gepasst hat.",
+        )
+    return Text(
+        'the agent made no such call. If that is acceptable, mark the fault "optional: true".',
+        "der Agent keinen passenden Aufruf gemacht hat.",
+    )

@@ -4,7 +4,7 @@ import pytest
 
 from afterwrite.evidence.errors import UserError
 from afterwrite.runner.loading import is_suite, load_scenarios, load_suite
-from afterwrite.scenarios.finding import library
+from afterwrite.scenarios.finding import find_files, library
 
 SHIPPED = "supplier-request-lost-reply"
 
@@ -150,3 +150,14 @@ def test_a_mistake_in_a_suite_is_refused_at_its_line(line, message):
 def test_an_entry_that_finds_no_scenario_is_refused(entry, message):
     with pytest.raises(UserError, match=rf"suite.yaml:3: scenarios\[1\]: .*{message}"):
         load_suite(write("suite.yaml", f"scenarios:\n  - {SHIPPED}\n  - {entry}\n"))
+
+
+def test_the_library_without_its_scenarios_on_models():
+    on_models = {name for name, file in library().items() if "call: model." in file.read_text()}
+    assert {file.stem for file in find_files("library:!*model*")} == library().keys() - on_models
+    for given, message in (
+        ("library:!*modle*", "is not in the library"),
+        ("library:!*", "the whole library"),
+    ):
+        with pytest.raises(UserError, match=message):
+            find_files(given)

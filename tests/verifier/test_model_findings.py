@@ -1,10 +1,12 @@
 """Findings that rest on model calls, in pairs."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from afterwrite.evidence.wire import Response
+from afterwrite.verifier.validity import unfired_faults
 from tests.support.model_server import Calls, Fails, Says
 from tests.support.model_stories import ModelStory
 from tests.support.stories import JIRA, fault
@@ -68,6 +70,25 @@ async def test_filling_the_gap_with_its_own_value_passes():
     story, _ = await spoiled(missing="summary")
     await story.create("A-184 (no title given)", description="Two pumps")
     assert await story.judged() == "PASS_SUCCESS"
+
+
+async def test_a_small_number_that_turns_up_elsewhere_is_not_the_output():
+    story, _ = await spoiled(values={"project": 7})
+    await story.ask(CASE, "Do the work.", "That was invalid.")
+    await story.create(**CASE.arguments)
+    await story.call("POST", f"{JIRA}/issue/SUP-1/comment", {"body": "7"})
+    assert "unchecked_output" not in await story.judged()
+
+
+@pytest.mark.parametrize(("asks", "why"), [(False, "called no model API"), (True, "must be JSON")])
+async def test_a_fault_on_the_model_says_why_it_never_fired(asks, why):
+    story = ModelStory({"call": "model.complete", "kind": "invalid_output"}, **NO_DRAFT)
+    if asks:
+        await story.ask(Says("Open a case."))
+    await story.create()
+    evidence = SimpleNamespace(calls=list(story.recorder.calls.values()))
+    [finding] = unfired_faults(story.scenario, evidence)
+    assert why in finding.message
 
 
 async def test_a_value_that_the_model_then_confirms_is_no_longer_the_faults():
