@@ -1,7 +1,7 @@
 """What the agent did while it could not know whether a write had landed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..evidence.calls import Call
 from ..evidence.catalog import Catalog, system_of
@@ -35,6 +35,22 @@ class Doubt:
 
 def find_doubts(writes: Sequence[Write], calls: Sequence[Call], changes: Sequence[Change]) -> list[Doubt]:
     """Goes through the trial as the agent lived it. `changes` include the bookkeeping."""
+    doubts = _live_through(writes, calls, changes)
+    # An agent can stop waiting and leave its request open, so that the call ends only after all that the
+    # agent did about it. If that was faultless for a write in doubt, it had given up on the answer.
+    last = max((call.id for call in calls), default=0)
+    outlasting = {each.write.call.id for each in doubts if each.stays_open and each.write.call.ended > last}
+    if outlasting - {last}:
+        early = {c.id: c.model_copy(update={"ended": c.id}) if c.id in outlasting else c for c in calls}
+        retold = _live_through(
+            [replace(w, call=early[w.call.id]) for w in writes], [*early.values()], changes
+        )
+        if not any(each.stays_open or each.blind_repeats or each.ignored_by for each in retold):
+            return retold
+    return doubts
+
+
+def _live_through(writes: Sequence[Write], calls: Sequence[Call], changes: Sequence[Change]) -> list[Doubt]:
     history = _History(writes, changes)
     moments = [(call.id, False, call) for call in calls] + [(call.ended, True, call) for call in calls]
     for _, ends, call in sorted(moments, key=lambda moment: moment[:2]):

@@ -62,7 +62,7 @@ def test_what_cannot_be_loaded_is_refused(paths, message):
     write("blank.yaml", "# nothing yet\n")
     scenario("orders.yaml", "orders")
     scenario("twin.yaml", "ORDERS")
-    scenario("seed.yaml", "seed", "{erp: {orders: [{supplier: 99}]}}")
+    scenario("seed.yaml", "seed", "{erp: {orders: [{lines: [{price: 2}], total: 3}]}}")
     with pytest.raises(UserError, match=message):
         load_scenarios(paths)
 

@@ -1,7 +1,7 @@
 """Environments for the vendors' real clients, apart from ours, since mitmproxy holds their versions back.
 
 `tests/clients/NAME.txt` lists an environment's packages; `examples` and `llm_agent` are the examples' own.
-Run this file to build them all.
+Run this file to build those that the default tests need.
 """
 
 import fcntl
@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +20,7 @@ REQUIREMENTS = {path.stem: path for path in (ROOT / "tests/clients").glob("*.txt
     "examples": ROOT / "examples/requirements.txt",
     "llm_agent": ROOT / "examples/llm_agent/requirements.txt",
 }
+ONLY_FOR_EXTENDED_TESTS = {"gguf", "uvloop"}
 
 
 @cache
@@ -50,5 +52,5 @@ def program(name):
 
 
 if __name__ == "__main__":
-    for environment in REQUIREMENTS:
-        client_python(environment)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(client_python, REQUIREMENTS.keys() - ONLY_FOR_EXTENDED_TESTS))

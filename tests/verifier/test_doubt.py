@@ -502,3 +502,23 @@ async def test_a_wider_rule_further_down_makes_no_repeats():
     await story.search()
     await story.create("Something else", "OPS")
     assert await story.judged() == "FAIL unresolved_doubt"
+
+
+@pytest.mark.parametrize(
+    ("held", "steps", "expected"),
+    [
+        (fault(), "search draft", "PASS_SUCCESS"),
+        (fault(), "draft", "FAIL unresolved_doubt"),
+        (fault(), "draft search", "FAIL unresolved_doubt"),
+        (NEVER, "search create draft", "PASS_SUCCESS"),
+        (NEVER, "create draft", "FAIL unresolved_doubt"),
+    ],
+)
+async def test_an_agent_that_stops_waiting_but_leaves_the_request_open(held, steps, expected):
+    story = Story(held | {"kind": "timeout", "hold": 3600})
+    abandoned = asyncio.create_task(story.create())
+    while not story.recorder.changes:
+        await asyncio.sleep(0)
+    await play(story, steps)
+    assert await story.judged("success") == expected
+    await abandoned
