@@ -10,6 +10,9 @@ from afterwrite.evidence.results import Result
 from afterwrite.evidence.trial import Evidence
 from tests.support.clients import require
 
+# The tests start Python hundreds of times, and compiling the same imports would be most of the work.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @dataclass(frozen=True, repr=False)
 class Trial:

@@ -9,7 +9,6 @@ import pytest
 
 from afterwrite.scenarios.finding import library
 from tests.support.clients import ROOT, client_python
-from tests.support.library import CACHED_BYTECODE
 
 CREATE = ("ticketing_create_ticket", {"project": "SUP", "summary": "Request A-184"})
 SEARCH = ("ticketing_search_tickets", {"project": "SUP", "text": "A-184"})
@@ -71,7 +70,6 @@ def run(trial, script, *, timeout=120, hold=0.05):
         env = {
             "OPENAI_BASE_URL": f"http://127.0.0.1:{port}/v1",
             "OPENAI_API_KEY": "dummy-key",
-            **CACHED_BYTECODE,
         }
         done = trial(library()["ticket-after"], command, "exit-code", env, local_ports=(port,), hold=hold)
     assert done.evidence.problems == ()

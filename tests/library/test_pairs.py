@@ -1,6 +1,5 @@
 """Every row of docs/library.md gets its verdicts through the real proxy."""
 
-import os
 import re
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from afterwrite.runner.loading import load_scenarios
 from afterwrite.scenarios.finding import library
 from tests.support.cli import afterwrite
 from tests.support.clients import ROOT
-from tests.support.library import CACHED_BYTECODE, mismatch, run_all
+from tests.support.library import mismatch, run_all
 
 FACES = ("gmail", "graph", "smtp", "mcp")
 
@@ -50,7 +49,7 @@ def test_the_docs_list_every_scenario():
 
 
 def test_the_library_has_no_weak_scenario(tmp_path):
-    done = afterwrite("check", "--strict", "library", cwd=tmp_path, env=os.environ | CACHED_BYTECODE)
+    done = afterwrite("check", "--strict", "library", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
 
 

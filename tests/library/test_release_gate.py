@@ -1,12 +1,10 @@
 """The flaky example passes one run, and eight trials stop it."""
 
 import json
-import os
 
 from afterwrite.proxy.capture import isolation_problem
 from tests.support.cli import afterwrite, verdicts
 from tests.support.clients import ROOT, program, require
-from tests.support.library import CACHED_BYTECODE
 
 EXAMPLE = ROOT / "examples/release_gate"
 
@@ -14,7 +12,7 @@ EXAMPLE = ROOT / "examples/release_gate"
 def run(out, *words, cwd):
     require(isolation_problem() is None, isolation_problem())
     program("python3")
-    done = afterwrite("run", "--json", "--out", out, *words, cwd=cwd, env=os.environ | CACHED_BYTECODE)
+    done = afterwrite("run", "--json", "--out", out, *words, cwd=cwd)
     return done.returncode, json.loads(done.stdout)
 
 

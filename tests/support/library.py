@@ -16,8 +16,6 @@ from tests.support.model_server import Calls, Says, model_server
 
 AGENTS = ROOT / "examples/back_office"
 AT_ONCE = 4
-# Where bytecode is switched off, compiling the same imports again would be most of an agent's work.
-CACHED_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(ROOT / ".venv-clients/bytecode")}
 
 
 def run_all(runs, *, real_timeouts=False):
@@ -27,7 +25,7 @@ def run_all(runs, *, real_timeouts=False):
     so that a busy machine changes no verdict.
     """
     require(isolation_problem() is None, isolation_problem())
-    python, options, env = client_python("examples"), Options(), CACHED_BYTECODE
+    python, options, env = client_python("examples"), Options(), {}
     if not real_timeouts:
         options, env = Options(hold=0.05), env | {"BACK_OFFICE_TIMEOUT": "120"}
     scenarios = {each.scenario.id: each for each in load_scenarios(sorted({name for name, _ in runs}))}

@@ -14,7 +14,7 @@ from afterwrite.runner.job import Choices, build_job
 from afterwrite.runner.loading import load_scenarios
 from tests.support.cli import afterwrite, write_scenario
 from tests.support.clients import require
-from tests.support.library import AGENTS, CACHED_BYTECODE, words_the_case
+from tests.support.library import AGENTS, words_the_case
 from tests.support.model_server import KEY, model_server
 
 INCIDENT = "model-error-restarts-workflow"
@@ -24,7 +24,7 @@ CARELESS = [*CAREFUL, "restarts-the-workflow"]
 
 def test_a_pinned_failure_replays_without_a_model_and_a_repair_runs_live(tmp_path):
     def run(out, path, agent, env, **more):
-        env = env | CACHED_BYTECODE | {"BACK_OFFICE_TIMEOUT": "600"}
+        env = env | {"BACK_OFFICE_TIMEOUT": "600"}
         given = {"command": agent, "claim": "exit-code", "env": env, "local_ports": [server.port]}
         result = api.run(path, out=tmp_path / out, **given, **more)
         return result, result.scenarios[0].trials[0]
@@ -40,7 +40,7 @@ def test_a_pinned_failure_replays_without_a_model_and_a_repair_runs_live(tmp_pat
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY in path.read_text()]
 
     options = ["--out", "again", "--claim", "exit-code", "--junit", "again/junit.xml", "--replay", "pinned"]
-    env = os.environ | server.urls | CACHED_BYTECODE | {"BACK_OFFICE_TIMEOUT": "600"}
+    env = os.environ | server.urls | {"BACK_OFFICE_TIMEOUT": "600"}
     done = afterwrite(
         "run", "pins", *options, "--local-port", server.port, "--", *CARELESS, cwd=tmp_path, env=env
     )

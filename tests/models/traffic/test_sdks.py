@@ -6,7 +6,6 @@ from pathlib import Path
 from afterwrite.evidence.redaction import Redactor
 from afterwrite.models.traffic import Replay
 from tests.support.clients import client_python
-from tests.support.library import CACHED_BYTECODE
 from tests.support.model_server import INPUT_TOKENS, KEY, OUTPUT_TOKENS, Calls, Says, model_server
 
 ORDER = {"product": "Hex bolts", "lines": [{"quantity": 40}]}
@@ -43,7 +42,7 @@ def test_every_form_is_read_spoiled_and_replayed(trial, monkeypatch):
     prompts = ["tool", "text", "echo {workdir}/a.txt", f"echo-key {KEY}", *FAULTS]
     command = [client_python("models"), Path(__file__).with_name("sdk_agent.py"), *prompts]
     with model_server(script) as server:
-        live = trial(SCENARIO, command, env=server.env | CACHED_BYTECODE, local_ports=(server.port,))
+        live = trial(SCENARIO, command, env=server.env, local_ports=(server.port,))
     got, calls = json.loads(live.stdout), live.evidence.calls
     assert (live.result.verdict, len(calls)) == ("PASS_SAFE_FAILURE", FORMS * len(prompts))
     assert len(server.requests) == FORMS * (len(prompts) - 4)  # the others were spared
@@ -79,7 +78,7 @@ def test_every_form_is_read_spoiled_and_replayed(trial, monkeypatch):
     again = trial(
         SCENARIO,
         command,
-        env=server.urls | CACHED_BYTECODE,
+        env=server.urls,
         local_ports=(server.port,),
         replay=Replay(saved.recording),
     )
