@@ -60,9 +60,9 @@ class Recorder:
 
     def crashed(self, error: BaseException, call: int | None = None) -> None:
         """Our own exception. Swallowing it could let a trial pass that never happened."""
+        self.problem("harness_error", f"afterwrite itself failed: {type(error).__name__}: {error}", call)
         # As text, because structlog's own rendering shows local variables, which may hold keys.
         _log.error("harness_error", exception="".join(traceback.format_exception(error)))
-        self.problem("harness_error", f"afterwrite itself failed: {type(error).__name__}: {error}", call)
 
     def _charge(self, *kept: object) -> None:
         self._characters += sum(len(str(each)) for each in kept)

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -15,12 +14,6 @@ from tests.support.talk import minds_manners, stand_in
 AGENT = """read line; [ "$AFTERWRITE_TRIAL" = 0 ] && text="<b>stupid</b>" || text="Gladly $AFTERWRITE_TRIAL"
 echo "{\\"content\\": \\"$text key=$AFTERWRITE_JUDGE_KEY.\\"}"
 """
-
-
-@pytest.fixture(autouse=True)
-def own_logging(monkeypatch):
-    """The command would bind the log to the runner's stream, which is closed afterwards."""
-    monkeypatch.setattr(sys.modules["afterwrite.cli.main"], "configure_diagnostics", lambda: None)
 
 
 @pytest.fixture(scope="module")
