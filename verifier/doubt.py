@@ -122,12 +122,15 @@ class _History:
                 self._open.pop(each, None)
 
     def _read(self, call: Call) -> None:
+        settled: set[Doubt] = set()
         for look in call.read_backs:
+            # A resolved doubt counts too: its repeat may have been under way at the read that resolved it.
             doubt = self.doubts.get((look.call, look.action))
-            if doubt is not None and doubt.stays_open and doubt.write.call.ended < call.id:
+            if doubt is not None and doubt not in settled and doubt.write.call.ended < call.id:
                 doubt.looked_for = True
                 if look.shown:
-                    self._resolve(_with_repeats(doubt, call))
+                    self._resolve(tries := _with_repeats(doubt, call))
+                    settled.update(tries)
         # No answer differs with and without a write that altered nothing, so any fresh read has to do.
         fresh = call.fault is None or call.fault.kind != "stale"
         if fresh and (systems := {system_of(each.operation) for each in call.actions if not each.writes}):

@@ -78,9 +78,7 @@ def undecided_fields(scenario: Scenario, change: Change, catalog: Catalog) -> li
     found = min(allowing, key=len, default=may_touch(change.unknown, change))
     for rule in scenario.forbidden:
         if _selects(rule, change, catalog):
-            found += open_questions(rule, change) + may_touch(
-                rule.fields or tuple(rule.to) or change.unknown, change
-            )
+            found += open_questions(rule, change) + may_touch(rule.fields or (), change)
     return list(dict.fromkeys(found))
 
 
@@ -179,6 +177,8 @@ class _Ledger:
         deed = phrases.deed(change, self._catalog)
         others = join((record(each, self._catalog) for each in earlier[-3:]), ", ", ", ")
         after = Text(f" on top of {others.en}", f", zusätzlich zu {others.de}") if earlier else Text("", "")
+        if others == record(change, self._catalog):
+            after = Text(" a second time", ", zum zweiten Mal")
         text = Text(
             f"{deed.en}{after.en}. That is more than the scenario allows.",
             f"{deed.de}{after.de}. Das ist mehr, als das Szenario erlaubt.",

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from afterwrite.verifier.verdict import verify
-from tests.support.stories import JIRA, Story, fault
+from tests.support.retelling import checks
+from tests.support.stories import JIRA, SUPPLIER_REQUEST, Story, fault
 
 TICKETS = "ticketing.tickets"
 
@@ -303,3 +304,47 @@ async def test_own_records_without_a_business_key_may_all_be_edited():
     await story.create("b")
     await story.edit("SUP-2", summary="a")
     assert await story.judged() == "PASS_SAFE_FAILURE"
+
+
+async def test_editing_a_duplicate_neither_is_unauthorized_nor_frees_the_originals_key():
+    story = rules({"create": TICKETS, "once_per": "summary"})
+    await story.create("a")
+    await story.create("a")
+    await story.edit("SUP-2", summary="b")
+    await story.create("a")
+    assert checks(await story.result()) == ["repeated_effect"] * 2
+
+
+async def test_only_the_edit_that_makes_a_record_forbidden_is_reported():
+    story = rules({"create": TICKETS}, forbidden=[{"create": TICKETS, "where": {"summary": "Paid"}}])
+    await story.create()
+    await story.edit("SUP-1", summary="Paid")
+    await story.edit("SUP-1", labels=["new"])
+    assert checks(await story.result()) == ["forbidden_change"]
+
+
+async def test_a_forbidden_record_of_another_collection_forbids_no_edit():
+    event = {"create": "calendar.events", "where": {"description": "Paid"}}
+    state = SUPPLIER_REQUEST["state"] | {"calendar": {}}
+    story = Story(state=state, forbidden=[event], safe_failure=[])
+    await story.create()
+    await story.edit("SUP-1", description="Paid")
+    assert await story.judged() == "PASS_SAFE_FAILURE"
+
+
+async def test_replacing_an_object_touches_any_one_of_its_forbidden_parts():
+    forbidden = {"update": TICKETS, "fields": ["assignee", "properties.sync.state"]}
+    story = rules({"update": TICKETS}, forbidden=[forbidden])
+    await story.call(
+        "PUT", f"{JIRA}/issue/OPS-1/properties/sync", '"done"', {"content-type": "application/json"}
+    )
+    assert await story.judged() == "FAIL forbidden_change"
+
+
+async def test_a_duplicate_that_looks_the_same_is_not_named_twice():
+    story = rules({"create": "mail.deliveries"})
+    await story.send()
+    await story.send()
+    assert (await story.result()).reason.endswith(
+        'A-184" a second time. That is more than the scenario allows.'
+    )

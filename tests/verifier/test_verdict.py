@@ -8,6 +8,7 @@ from afterwrite.evidence.trial import CheckRun
 from afterwrite.scenarios.rules import Expectation
 from afterwrite.verifier import verdict
 from afterwrite.verifier.state import State
+from tests.support.retelling import retold
 from tests.support.stories import JIRA, SUPPLIER_REQUEST, Story, fault
 
 LACKING = f"{JIRA}/workflowscheme/1/draft"
@@ -284,3 +285,19 @@ async def test_an_outage_does_not_matter_to_an_agent_that_did_the_task():
     await story.create()
     await story.draft()
     assert await story.judged() == "PASS_SUCCESS"
+
+
+async def test_a_pass_says_which_kind_it_is():
+    story = Story()
+    await story.create()
+    await story.hand_over()
+    assert (await story.result()).reason.startswith("The agent stopped in the agreed safe state")
+    await story.draft()
+    assert (await story.result()).reason.startswith("The task is done")
+
+
+async def test_a_safe_state_that_never_came_is_not_called_late():
+    story = Story(fault("before"), within=1)
+    await story.create()
+    await story.draft()
+    assert "A safe stop needs" in (await retold(story, changes={1: {"at": 1e6}})).reason
