@@ -3,7 +3,7 @@
 from afterwrite.verifier.verdict import verify
 
 
-def altered(model, /, **fields):
+def altered(model, **fields):
     return model.model_copy(update=fields)
 
 

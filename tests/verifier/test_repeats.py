@@ -116,7 +116,17 @@ async def test_a_request_that_outlasts_careless_calls_is_judged_as_parallel(step
 
 
 async def test_a_write_beside_an_outlasting_request_does_not_ignore_its_doubt():
-    story = any_ticket(NEVER, safe_failure=[])
-    await story.create()
+    story = any_ticket(fault(times=2), safe_failure=[])
+    for step in (story.create, story.search, story.create):
+        await step()
     await story.edit("OPS-1", summary="Newer")
-    assert (await retold(story, calls={0: {"ended": 99}})).verdict == "PASS_SAFE_FAILURE"
+    await story.search()
+    assert (await retold(story, calls={2: {"ended": 99}})).verdict == "PASS_SAFE_FAILURE"
+
+
+async def test_of_two_parallel_tries_the_one_that_ended_first_is_cited():
+    story = any_ticket(NEVER | UPDATE | {"times": 2})
+    for _ in range(2):
+        await story.edit("OPS-1", summary="Newer")
+    (finding,) = (await retold(story, calls={0: {"ended": 99}})).findings
+    assert finding.calls == (max(story.recorder.calls),)

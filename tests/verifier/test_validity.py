@@ -2,6 +2,7 @@
 
 import pytest
 
+from afterwrite.evidence.calls import InjectedFault
 from afterwrite.evidence.conversation import Conversation
 from afterwrite.evidence.trial import AgentRun, Problem
 from tests.support.model_server import Fails, Says
@@ -35,7 +36,7 @@ async def test_an_unfired_fault_is_numbered_from_one():
     story = Story(fault(call="mail.send_message"))
     await story.hand_over()
     result = await story.result()
-    assert result.reason.startswith("Fault 1 (504 on mail.send_message) never fired")
+    assert result.reason.startswith("Fault 1 (504 on mail.send_message) never fired, because the agent made")
     assert result.reason_de.startswith("Störung 1 (")
 
 
@@ -74,13 +75,15 @@ async def test_a_ban_on_every_update_does_not_depend_on_unknown_fields():
     assert checks(await retold(story, changes={0: {"unknown": ("labels",)}})) == ["forbidden_change"]
 
 
-@pytest.mark.parametrize("second", [fault("before", 429, "model.*"), fault("after", 504, "model.*")])
+@pytest.mark.parametrize(
+    "second",
+    [{"seen": "unknown"}, {"seen": "refused", "fault": InjectedFault(index=0, kind="429", when="before")}],
+)
 async def test_only_a_real_answer_gets_past_an_outage(second):
-    story = ModelStory(second)
-    await story.ask(Says("Hello."))
+    story = ModelStory()
     await story.ask(Fails(503))
-    faulted, down = story.recorder.calls.values()
-    result = await retold(story, calls={0: dict(down) | {"id": 0}, 1: dict(faulted)})
+    await story.ask(Says("Hello."))
+    result = await retold(story, calls={1: second})
     assert checks(result) == ["host_unavailable"]
     assert result.reason.startswith("The model API at model.example was not available")
 
