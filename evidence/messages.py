@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from .calls import Message, Seen
 from .wire import Request, Response
 
-MAX_BODY_CHARACTERS = 20_000
+_SHOWN_BODY_BYTES = 20_000
 
 # An allow list, because any other header may carry a credential.
 _SHOWN_HEADERS = frozenset(
@@ -32,8 +32,8 @@ def response_message(response: Response) -> Message:
 
 
 def shorten(body: bytes) -> str:
-    text = body[:MAX_BODY_CHARACTERS].decode(errors="replace")
-    rest = len(body) - MAX_BODY_CHARACTERS
+    text = body[:_SHOWN_BODY_BYTES].decode(errors="replace")
+    rest = len(body) - _SHOWN_BODY_BYTES
     return f"{text}… ({rest} more bytes)" if rest > 0 else text
 
 

@@ -1,5 +1,6 @@
 """HTTP messages as plain values, so that the proxy and its targets need not know each other."""
 
+import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -71,3 +72,12 @@ def parse_json(text: bytes | str) -> JsonValue:
     except RecursionError as error:
         raise ValueError("It is nested too deeply") from error
     return value
+
+
+def from_base64(text: str) -> bytes | None:
+    """Either alphabet, with or without padding."""
+    digits = "".join(text.split()).rstrip("=")
+    try:
+        return base64.b64decode(digits + "=" * (-len(digits) % 4), altchars=b"-_", validate=True)
+    except ValueError:
+        return None

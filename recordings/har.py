@@ -8,10 +8,10 @@ from pydantic import JsonValue
 
 from ..evidence.errors import UserError
 from ..evidence.recorded import MAX_RECORDED_CALLS, Recorded
-from ..evidence.wire import Request, Response
+from ..evidence.wire import Request, Response, from_base64
 from ..scenarios.matchers import as_instant, as_number
 from ..scenarios.text import quoted
-from .values import at, from_base64, list_at, parse_json, text_at
+from .values import at, list_at, parse_json, text_at
 
 _SOUND_IN_CHARLES = ("", "complete", "connected")
 

@@ -1,6 +1,5 @@
 """Looks into JSON that someone else wrote. Whatever has another shape than expected counts as absent."""
 
-import base64
 import json
 from collections.abc import Iterator, Mapping
 
@@ -71,12 +70,3 @@ def objects_in(value: JsonValue) -> Iterator[Row]:
 
 def filled(row: Mapping[str, JsonValue]) -> Row:
     return {name: value for name, value in row.items() if value not in (None, "", [], {})}
-
-
-def from_base64(text: str) -> bytes | None:
-    """Either alphabet, with or without padding."""
-    digits = "".join(text.split()).rstrip("=")
-    try:
-        return base64.b64decode(digits + "=" * (-len(digits) % 4), altchars=b"-_", validate=True)
-    except ValueError:
-        return None

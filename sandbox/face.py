@@ -161,6 +161,11 @@ def invalid(error: ValidationError) -> Invalid:
     return Invalid(f"Invalid value for {name or 'the request'}: {first['msg']}.", field=name or None)
 
 
+def oauth_refusal(request: Request, refusal: Refusal) -> Response:
+    error = {"error": refusal.reason or "invalid_request", "error_description": refusal.message}
+    return Response.json(error, refusal.status)
+
+
 def status_phrase(status: int) -> str:
     return next((known.phrase for known in HTTPStatus if known == status), "Error")
 

@@ -81,3 +81,8 @@ class Record(Value):
     @property
     def record_id(self) -> str:
         return str(getattr(self, self.id_field))
+
+
+def given(arguments: Value) -> dict[str, object]:
+    """The arguments that hold a value."""
+    return {name: value for name, value in arguments if value is not None}

@@ -12,7 +12,7 @@ from ...evidence.errors import ContentError, suggestion
 from ...evidence.mocks import Kind, Mock, MockCollection, MockField, MockOperation
 from .keys import KEYS
 from .models import Fields, converted
-from .names import PLACEHOLDER, operation_name, route_key, shape_of, singular
+from .names import PATH_TYPES, PLACEHOLDER, operation_name, route_key, shape_of, singular
 from .table import Table
 
 NOW = "$now"
@@ -25,7 +25,6 @@ _METHODS: dict[Kind, str] = {
     "replace": "PUT",
     "delete": "DELETE",
 }
-_ID_TYPES = ("text", "integer", "uuid", "email")
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +113,9 @@ def _table(
     fields |= dict(zip(scope, chain(inherited, repeat(MockField())), strict=False))
     fields |= given.fields
     for each, field in fields.items():
-        if each in (*scope, given.id) and (field.type not in _ID_TYPES or field.many):
+        if each in (*scope, given.id) and (field.type not in PATH_TYPES or field.many):
             raise ContentError(
-                (*at, "fields", each), f"is part of a path, so it must be: {', '.join(_ID_TYPES)}."
+                (*at, "fields", each), f"is part of a path, so it must be: {', '.join(PATH_TYPES)}."
             )
         if each in stepped or (field.choices and each.lower() in ("status", "state")):
             fields[each] = field.model_copy(update={"step": True})

@@ -3,6 +3,8 @@
 import re
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+PATH_TYPES = ("text", "integer", "uuid", "email")
+"""The types that a field may have if its value stands in a path."""
 
 _SINGULARS = (
     (r"people$", "person"),

@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 
 from ..errors import AlreadyExists, Invalid
+from ..records import given
 from ..transaction import Transaction
 from .documents import DocumentChanges, DocumentDetails, DocumentSearch
-from .entries import ById, NewLine, add_document, change, given, page, referenced, revised
+from .entries import ById, NewLine, add_document, change, page, referenced, revised
 from .records import Bill, BillState, Line, Order, OrderId, SupplierId
 from .system import erp
 

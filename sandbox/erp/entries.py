@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 
 from ..errors import Invalid
 from ..face import invalid
-from ..records import Instant, Record, Value
+from ..records import Instant, Record, Value, given
 from ..transaction import Transaction
 from .amounts import Price, Quantity
 from .records import Account, Bill, Document, Entry, Id, Line, Order, Product, ProductId, Settings, Supplier
@@ -52,11 +52,6 @@ class NewLine(Value):
     """On an order: how much has arrived."""
     order_line: Id | None = None
     """On a bill: the id of the order's line that it charges for."""
-
-
-def given(arguments: Value) -> dict[str, object]:
-    """The arguments that hold a value."""
-    return {name: value for name, value in arguments if value is not None}
 
 
 def next_id(tx: Transaction, kind: type[Record]) -> int:

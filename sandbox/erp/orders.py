@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 
 from ..errors import Invalid
-from ..records import Instant
+from ..records import Instant, given
 from ..transaction import Transaction
 from .documents import DocumentChanges, DocumentDetails, DocumentSearch
-from .entries import ById, NewLine, add_document, change, given, page, revised
+from .entries import ById, NewLine, add_document, change, page, revised
 from .records import Bill, Order, OrderId, OrderState, Settings, SupplierId
 from .system import erp
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Literal
 
 from ..errors import Invalid
+from ..records import given
 from ..transaction import Transaction
 from .amounts import Price
-from .entries import ById, Search, add, change, given, mentions, page
+from .entries import ById, Search, add, change, mentions, page
 from .records import Bill, Name, Order, Product, ProductFields
 from .system import erp
 

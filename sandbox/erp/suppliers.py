@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from ..errors import AlreadyExists, Invalid
-from ..records import Address
+from ..records import Address, given
 from ..transaction import Transaction
-from .entries import ById, Search, add, change, given, mentions, page, removed
+from .entries import ById, Search, add, change, mentions, page, removed
 from .records import Account, Bill, Iban, Name, Order, Supplier, SupplierFields, SupplierId
 from .system import erp
 

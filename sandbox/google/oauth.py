@@ -5,8 +5,8 @@ import hashlib
 from urllib.parse import parse_qsl
 
 from ...evidence.wire import Request, Response
-from ..errors import Invalid, PassThrough, Refusal, Unsupported
-from ..face import TOKENS, Face, json_body, status_phrase
+from ..errors import Invalid, PassThrough, Unsupported
+from ..face import TOKENS, Face, json_body, oauth_refusal, status_phrase
 from ..records import Value
 from ..transaction import Transaction
 
@@ -22,11 +22,6 @@ class _Claims(Value, extra="ignore"):
     target_audience: str | None = None
 
 
-def _refuse(request: Request, refusal: Refusal) -> Response:
-    error = {"error": refusal.reason or "invalid_request", "error_description": refusal.message}
-    return Response.json(error, refusal.status)
-
-
 def _fail(request: Request, status: int, message: str | None) -> Response:
     code = "internal_failure" if status >= 500 else "invalid_client" if status == 401 else "invalid_request"
     return Response.json({"error": code, "error_description": message or status_phrase(status)}, status)
@@ -37,7 +32,7 @@ GOOGLE_OAUTH = Face(
     systems=("mail", "calendar"),
     hosts=("oauth2.googleapis.com", "accounts.google.com", "www.googleapis.com"),
     base_url="https://oauth2.googleapis.com",
-    refuse=_refuse,
+    refuse=oauth_refusal,
     fail=_fail,
 )
 

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl
 
 from ...evidence.base import Row
 from ...evidence.wire import Request, Response
-from ..errors import Invalid, PassThrough, Refusal
-from ..face import TOKENS, Face, status_phrase
+from ..errors import Invalid, PassThrough
+from ..face import TOKENS, Face, oauth_refusal, status_phrase
 from ..transaction import Transaction
 
 _MODEL_RESOURCES = ("https://cognitiveservices.azure.com", "https://ai.azure.com", "https://ml.azure.com")
@@ -21,11 +21,6 @@ _USER_ID = "00000000-0000-4000-8000-000000000001"
 _LIFETIME = 3599
 
 
-def _refuse(request: Request, refusal: Refusal) -> Response:
-    error = {"error": refusal.reason or "invalid_request", "error_description": refusal.message}
-    return Response.json(error, refusal.status)
-
-
 def _fail(request: Request, status: int, message: str | None) -> Response:
     code = "temporarily_unavailable" if status >= 429 else "invalid_client"
     return Response.json({"error": code, "error_description": message or status_phrase(status)}, status)
@@ -36,7 +31,7 @@ MICROSOFT_LOGIN = Face(
     systems=("mail", "calendar"),
     hosts=("login.microsoftonline.com",),
     base_url="https://login.microsoftonline.com",
-    refuse=_refuse,
+    refuse=oauth_refusal,
     fail=_fail,
     common_params=("api-version", "client-request-id"),
 )

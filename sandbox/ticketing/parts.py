@@ -6,7 +6,7 @@ from pydantic import Field, JsonValue
 
 from ...evidence.base import Row
 from ..errors import Invalid
-from ..records import Instant, Value
+from ..records import Instant, Value, given
 from ..transaction import Transaction
 from .records import Attachment, Comment, Key, Link, LinkType, Settings, TicketPart, WebLink, Worklog
 from .rules import changed, check_comment, content_of, existing_ticket, next_id, writable_ticket
@@ -101,7 +101,7 @@ def update_comment(tx: Transaction, update: CommentUpdate, formatted: Row | None
     """Replace the text of a comment."""
     comment = tx.require(Comment, update.id)
     check_comment(update.body)
-    comment = tx.update(changed(comment, **_given(update), formatted=formatted, updated=tx.now))
+    comment = tx.update(changed(comment, **given(update), formatted=formatted, updated=tx.now))
     _touch(tx, comment.ticket)
     return comment
 
@@ -198,7 +198,7 @@ def delete_worklog(tx: Transaction, ref: PartRef) -> None:
 def _add(tx: Transaction, kind: type[P], new: OnTicket, **more: object) -> P:
     writable_ticket(tx, new.ticket)
     origin = {"id": next_id(tx, kind), "author": tx.settings(Settings).me, "created": tx.now}
-    part = tx.insert(kind.model_validate({**origin, **_given(new), **more}))
+    part = tx.insert(kind.model_validate({**origin, **given(new), **more}))
     _touch(tx, new.ticket)
     return part
 
@@ -215,7 +215,3 @@ def _of_ticket(tx: Transaction, kind: type[P], on: OnTicket) -> list[P]:
 
 def _touch(tx: Transaction, key: str) -> None:
     tx.update(changed(writable_ticket(tx, key), updated=tx.now))
-
-
-def _given(arguments: Value) -> dict[str, object]:
-    return {name: value for name, value in arguments if value is not None}

@@ -10,12 +10,12 @@ from pydantic import JsonValue
 
 from ....evidence.base import Row
 from ....evidence.recorded import Recorded
-from ....evidence.wire import Request
+from ....evidence.wire import Request, from_base64
 from ....sandbox.errors import Refusal
 from ....sandbox.mail.addresses import split_addresses
 from ....sandbox.mail.html import plain_text
 from ....sandbox.mail.parsing import parse_mail
-from ...values import at, filled, from_base64, json_in, list_at, objects_in, text_at
+from ...values import at, filled, json_in, list_at, objects_in, text_at
 from .base import Sighting, Vendor
 
 _ADDRESSED = re.compile(r"/users/[^/]+/(messages|drafts|labels)(?:/(?!send$|batch)([\w-]+))?")

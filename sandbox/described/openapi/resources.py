@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ....evidence.mocks import Kind, MockCollection, MockField, MockOperation
-from ..names import PLACEHOLDER, operation_name, shape_of, snake
+from ..names import PATH_TYPES, PLACEHOLDER, operation_name, shape_of, snake
 from . import envelopes
 from .nodes import NotInferred
 from .routes import ApiRoute
@@ -23,7 +23,6 @@ _STAMPS = {
     "created": "created created_at created_on created_time create_time created_date date_created",
     "updated": "updated updated_at updated_on update_time date_updated modified_at last_modified",
 }
-_IN_PATHS = ("text", "integer", "uuid", "email")
 
 
 @dataclass
@@ -128,7 +127,7 @@ class Resource:
         ]
         wanted = snake(own[0][1]) if own else "id"
         usable = {
-            snake(name): name for name, each in fields.items() if each.type in _IN_PATHS and not each.many
+            snake(name): name for name, each in fields.items() if each.type in PATH_TYPES and not each.many
         }
         ending = wanted.rpartition("_")[2]
         guesses = (wanted, ending, "id", f"{self.noun}_id", "uuid", "sid", "gid")
@@ -148,7 +147,7 @@ class Resource:
 
         def name_of(given: str) -> str:
             same = [name for name in fields if snake(name) == snake(given)]
-            fitting = (name for name in same if fields[name].type in _IN_PATHS and not fields[name].many)
+            fitting = (name for name in same if fields[name].type in PATH_TYPES and not fields[name].many)
             name = next((name for name in fitting if name not in taken), None)
             name = name or _free(given, {*fields, *taken})
             taken.add(name)

@@ -1,13 +1,11 @@
 """What Gmail's requests carry: a mail as `raw` or as an upload, and lists of labels."""
 
-import re
-from base64 import b64decode
 from dataclasses import dataclass, replace
 
 from pydantic import Field
 
 from ....evidence.base import Row
-from ....evidence.wire import Request
+from ....evidence.wire import Request, from_base64
 from ...errors import Invalid, Unsupported
 from ...face import json_body
 from ...google.multipart import parts
@@ -95,13 +93,8 @@ def _metadata_and_upload(request: Request) -> tuple[Row, bytes | None]:
 
 
 def _decoded(raw: str | None) -> bytes | None:
-    """Either alphabet, with or without padding."""
     if raw is None:
         return None
-    digits = re.sub(r"\s", "", raw).rstrip("=")
-    try:
-        return b64decode(digits + "=" * (-len(digits) % 4), altchars=b"-_", validate=True)
-    except ValueError as error:
-        raise Invalid(
-            "Invalid value at 'message.raw' (TYPE_BYTES), Base64 decoding failed", reason="invalid"
-        ) from error
+    if (data := from_base64(raw)) is None:
+        raise Invalid("Invalid value at 'message.raw' (TYPE_BYTES), Base64 decoding failed", reason="invalid")
+    return data
