@@ -1,12 +1,18 @@
 """The manual names only what exists."""
 
 import re
+from inspect import signature
+from typing import get_args
 
 import pytest
 import typer
 
+from afterwrite.api import RunResult, run
 from afterwrite.cli.main import app
+from afterwrite.evidence.trial import ProblemKind
 from afterwrite.runner.loading import load_suite
+from afterwrite.scenarios.model import Scenario
+from afterwrite.scenarios.suite import Suite, SuiteAgent, Thresholds
 from tests.support.clients import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")])
@@ -52,6 +58,22 @@ def test_every_command_page_and_option_of_run_is_documented():
     assert [
         page.name for page in ROOT.glob("docs/**/*.md") if f"({page.relative_to(ROOT)})" not in readme
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    {
+        "gate": [*Suite.model_fields, *SuiteAgent.model_fields, *Thresholds.model_fields],
+        "scenarios": Scenario.model_fields,
+        "verdicts": get_args(ProblemKind),
+        "evidence": RunResult.model_fields,
+        "python": [name for name in signature(run).parameters if name not in ("paths", "command")],
+    }.items(),
+    ids=lambda value: value if isinstance(value, str) else "names",
+)
+def test_reference_pages_leave_nothing_out(page, names):
+    text = (ROOT / f"docs/{page}.md").read_text()
+    assert [name for name in names if not re.search(rf'[`".]{name}[`".]', text)] == []
 
 
 def test_the_readmes_scenario_and_the_gates_suite_load(tmp_path):
