@@ -27,13 +27,17 @@ def most_held_at_once(trials):
 
 def measure(scratch, quick):
     size = 20 if quick else 200
-    one, many = (Run(scratch, [HELD], ["sh", "-c", AGENT], each, each).finish() for each in (1, size))
+    one, many = (
+        Run(scratch, [HELD], ["sh", "-c", AGENT], each, each).finish(statuses=(0, 1, 3)) for each in (1, size)
+    )
     trials = list(many.evidence())
     alone = sum(map(saw_only_its_own, trials))
+    passed = many.results()["scenarios"][0]["passed"]
     yield Line(
         f"{size} trials of a curl agent at once, each held in a 5 s timeout",
         "≤ 3 × the wall time of one; none sees another's state",
         f"{many.seconds / one.seconds:.2f} × ({many.seconds:.1f} s against {one.seconds:.1f} s); "
-        f"{alone} saw only their own ticket; {most_held_at_once(trials)} were held at one moment",
-        many.seconds <= 3 * one.seconds and alone == size,
+        f"{passed} passed; {alone} saw only their own ticket; "
+        f"{most_held_at_once(trials)} were held at one moment",
+        many.seconds <= 3 * one.seconds and passed == alone == size,
     )
