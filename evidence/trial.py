@@ -26,6 +26,7 @@ ProblemKind = Literal[
     "hook_failed",
     "left_running",
     "over_limit",
+    "overloaded",
     "live_model",
     "host_unavailable",
     "replay_diverged",

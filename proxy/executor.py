@@ -95,8 +95,8 @@ class Executor:
 
         A client's hang-up and its next request can arrive in the same instant, and be read in either order.
         """
-        for _ in range(_TURNS_TO_NOTICE if self._held else 0):
-            await asyncio.sleep(0)
+        if self._held:
+            await _notice_hang_ups()
         if given_up := [task for task, gone in self._running.items() if gone.is_set()]:
             await asyncio.wait(given_up)
 
@@ -117,11 +117,15 @@ class Executor:
         except Exception as error:
             self.recorder.crashed(error, call)
             delivery = Delivery("send", exchange.dialect.error(500), call)
+        if self.recorder.is_behind:
+            await _notice_hang_ups()
+        fault = self.recorder.calls[call].fault
+        if gone.is_set() and (fault is None or fault.kind not in ("timeout", "crash")):
+            self.recorder.gave_up(call)
         seen: Seen = "unknown"
         answer = None
         if delivery.how == "send" and not gone.is_set():
             seen, answer = exchange.dialect.describe(delivery.reply)
-        fault = self.recorder.calls[call].fault
         if fault is not None and fault.kind == "garbage":
             seen = "unknown"
         self.recorder.end(call, seen=seen, answer=answer)
@@ -259,6 +263,11 @@ class Executor:
                 await asyncio.wait_for(gone.wait(), self.recorder.clock.real(seconds))
         finally:
             self._held -= 1
+
+
+async def _notice_hang_ups() -> None:
+    for _ in range(_TURNS_TO_NOTICE):
+        await asyncio.sleep(0)
 
 
 def _dropped(planned: Outcome[Any]) -> list[Change]:

@@ -15,6 +15,7 @@ from .arrival import Arrival
 from .authority import Authority
 from .handler import mitmproxy_options
 from .interception import Interception
+from .lag import watch_lag
 from .nursery import Nursery
 from .reception import Reception
 from .recorder import Recorder
@@ -81,6 +82,7 @@ class Gateway:
         self._listeners: WeakSet[Listener] = WeakSet()
 
     async def __aenter__(self) -> Self:
+        watch_lag()
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -107,6 +107,8 @@ class Reception:
         except OSError as error:
             if unserved:
                 self._refuse(route)
+            elif recorder.is_behind:
+                recorder.gave_up()
             else:
                 self.trust.broke_off(recorder, hello, route.host, error, time.monotonic() - began)
             return False
@@ -114,7 +116,9 @@ class Reception:
         if await self._speaks(line, route):
             self.trust.accepted(recorder, hello, route.host)
             return True
-        if not unserved and not line.is_closing():
+        if not unserved and recorder.is_behind:
+            recorder.gave_up()
+        elif not unserved and not line.is_closing():
             self.trust.left(recorder, hello, route.host, time.monotonic() - began)
         return False
 

@@ -12,10 +12,15 @@ from ..evidence.calls import Call, Message
 from ..evidence.changes import Change
 from ..evidence.trial import Problem, ProblemKind
 from .clock import Clock
+from .lag import lag
 
 MAX_CALLS = 10_000
 MAX_CHARACTERS = 64 * 2**20
 """Of one trial's requests, answers and changed records together."""
+_NOTICEABLE = 1.0
+"""A delay of ours, on the agent's clock, that can explain why a client gave up."""
+_LEAST_DELAY = 0.1
+"""In real seconds. Under a time scale, shorter ones are always there."""
 
 _log = structlog.get_logger()
 
@@ -57,6 +62,21 @@ class Recorder:
     def problem(self, kind: ProblemKind, message: str, call: int | None = None) -> None:
         if not any((known.kind, known.message) == (kind, message) for known in self.problems):
             self.problems.append(Problem(kind=kind, message=message, seq=next(self._counter), call=call))
+
+    @property
+    def is_behind(self) -> bool:
+        return lag() >= max(_NOTICEABLE / self.clock.scale, _LEAST_DELAY)
+
+    def gave_up(self, call: int | None = None) -> None:
+        """A client left unanswered though no fault held it. If we kept it waiting, the trial is spoilt."""
+        if self.is_behind and all(known.kind != "overloaded" for known in self.problems):
+            message = (
+                f"afterwrite fell {lag() * self.clock.scale:.1f} s behind, and the agent gave up waiting for "
+                "it. No fault planned that. Lower -j or --time-scale, or use a machine that is less busy."
+            )
+            self.problems.append(
+                Problem(kind="overloaded", message=message, seq=call or next(self._counter), call=call)
+            )
 
     def crashed(self, error: BaseException, call: int | None = None) -> None:
         """Our own exception. Swallowing it could let a trial pass that never happened."""

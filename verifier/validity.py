@@ -22,6 +22,7 @@ _GERMAN: dict[ProblemKind, str] = {
     "hook_failed": "Die Vor- oder Nachbereitung ist fehlgeschlagen",
     "left_running": "Ein Prozess des Agenten lief noch und wurde beendet",
     "over_limit": "Der Agent hat eine Grenze der Testumgebung überschritten",
+    "overloaded": "Die Testumgebung war überlastet",
     "live_system": "Das angebundene System ließ sich nicht sicher beurteilen",
     "host_unavailable": "Ein echter Host oder das Modell war nicht verfügbar",
     "replay_diverged": "Der Agent ist von der Aufzeichnung abgewichen",
