@@ -57,11 +57,12 @@ async def open_capture(
     _allow_many_files()
     clock = interception.executor.recorder.clock
     trust = Trust(gateway.ca_certificate, gateway.ca_bundle, scratch)
-    variables = Variables(trust.variables(subject.env))
+    local_ports = _local_ports(subject, interception)
+    meets_only_us = mode == "isolated" and not (local_ports or interception.allow_hosts)
+    variables = Variables(trust.variables(subject.env, meets_only_us=meets_only_us))
     variables.add_shims()
     if clock.scale != 1:
         variables.joined["LD_PRELOAD"] = (str(faketime_library()), ":")
-    local_ports = _local_ports(subject, interception)
     switchboard = Switchboard(gateway, interception)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(switchboard.close)

@@ -36,18 +36,25 @@ _JAVA_PASSWORD = "changeit"
 
 class Trust:
     def __init__(self, certificate: Path, bundle: Path, scratch: Path) -> None:
-        self._certificate = certificate
         roots = bundle.read_bytes()
-        # A copy, since an agent that updates the system's certificates writes to whatever covers them.
+        # Copies, since an agent that updates the system's certificates writes to whatever covers them.
+        self._certificate = scratch / "authority.pem"
+        self._certificate.write_bytes(certificate.read_bytes())
         self._bundle = scratch / "bundle.pem"
         self._bundle.write_bytes(roots)
         self._java_store = scratch / "cacerts"
         self._java_store.write_bytes(_java_key_store(roots))
 
-    def variables(self, inherited: Mapping[str, str]) -> dict[str, str]:
-        # Node is slow to load many certificates, so it gets the machine's only if it had extra ones before.
-        for_node = self._bundle if inherited.get("NODE_EXTRA_CA_CERTS") else self._certificate
-        return dict.fromkeys(_BUNDLE_VARIABLES, str(self._bundle)) | {"NODE_EXTRA_CA_CERTS": str(for_node)}
+    def variables(self, inherited: Mapping[str, str], *, meets_only_us: bool) -> dict[str, str]:
+        """Loading the machine's roots takes a client 30 ms, so it gets them only where it may need them."""
+        named = {inherited.get(name) for name in (*_BUNDLE_VARIABLES, "NODE_EXTRA_CA_CERTS")}
+        if meets_only_us and named <= {None, "", *_SYSTEM_BUNDLES}:
+            for_most = for_node = self._certificate
+        else:
+            # Node adds the file to roots of its own.
+            for_most = self._bundle
+            for_node = self._bundle if inherited.get("NODE_EXTRA_CA_CERTS") else self._certificate
+        return dict.fromkeys(_BUNDLE_VARIABLES, str(for_most)) | {"NODE_EXTRA_CA_CERTS": str(for_node)}
 
     def java_properties(self) -> dict[str, str]:
         return {

@@ -121,6 +121,24 @@ def test_a_bundled_trust_store_is_covered_only_inside(run):
     assert bundle.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("given", "alone"),
+    [
+        ({}, True),
+        ({"allow_hosts": ("db.example:5432",)}, False),
+        ({"local_ports": (5432,)}, False),
+        ({"env": {"REQUESTS_CA_BUNDLE": "company.pem"}}, False),
+        ({"capture": "env"}, False),
+    ],
+)
+def test_the_agent_keeps_the_machines_roots_wherever_it_may_need_them(run, monkeypatch, given, alone):
+    for name in [name for name in os.environ if "CERT" in name or "_CA" in name or "ROOTS" in name]:
+        monkeypatch.delenv(name)
+    agent = python("print(open(os.environ['SSL_CERT_FILE']).read().count('BEGIN')), note('a')")
+    done = run(agent, **given)
+    assert (int(done.stdout) == 1, written(done)) == (alone, ["a"])
+
+
 def test_isolation_needs_no_root(tmp_path):
     """Root runs this as a user without any capability, in a user namespace."""
     user = [program("unshare"), "--map-user=4321", "--map-group=4321"] if os.getuid() == 0 else []
