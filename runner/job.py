@@ -172,7 +172,6 @@ def build_options(choices: Choices, suite: Suite | None = None) -> Options:
         ignore_hosts=tuple(host for source in sources for host in source.ignore_hosts),
         local_ports=tuple(port for source in sources for port in source.local_ports),
         live=tuple(name for source in sources for name in source.live),
-        linger=Options.linger if choices.linger is None else choices.linger,
         judge=choices.judge or (suite.judge if suite else None),
         customer_model=suite.customer_model if suite else None,
     )
@@ -180,6 +179,7 @@ def build_options(choices: Choices, suite: Suite | None = None) -> Options:
         given: dict[str, Any] = {
             "capture": source.capture,
             "hold": source.hold,
+            "linger": source.linger,
             "time_scale": source.time_scale,
         }
         options = replace(options, **{name: value for name, value in given.items() if value is not None})

@@ -123,6 +123,8 @@ class Suite(Spec):
     capture: Annotated[Literal["isolated", "env"] | None, AnyCase] = None
     hold: Duration | None = None
     """How long a timeout withholds the answer, where the fault does not say."""
+    linger: Duration | None = None
+    """How long to wait for processes that the agent left running."""
     time_scale: float | None = Field(default=None, ge=1, allow_inf_nan=False)
     """How many times faster the agent's clock runs."""
 
