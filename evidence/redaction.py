@@ -19,21 +19,28 @@ REDACTED = "[redacted]"
 SHORTEST_SECRET = 8
 """Shorter values, such as "dummy" or "1", would match ordinary text."""
 
-_NAME = (
-    r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|passw(?:or)?d|credentials?|assertion"
-    r"|(?<!page)(?<!sync)(?<!skip)(?<!page_)(?<!max_)token|device_code|code_verifier|authorization|cookie)"
+_NAMES = (
+    r"api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|passw(?:or)?d|credentials?|assertion"
+    r"|token(?<!pagetoken|synctoken|skiptoken|max_token)(?<!page_token)"
+    r"|device_code|code_verifier|authorization|cookie"
 )
+_NAME = f"(?:{_NAMES})"
+_ANY_NAME = re.compile(rf"{_NAMES}|\?key|&key")
+"""For lower-case text. It takes a fraction of the time of a search that ignores case."""
 _SECRET_NAME = re.compile(rf"(?:{_NAME}|(?<!idempotency)[_-](?:key|pass|pat|pwd|auth))$", re.IGNORECASE)
 _SECRET_PARAMETER = re.compile(rf"{_NAME}=([^&]+)", re.IGNORECASE)
 _SECRET_OF_LOGIN = re.compile(rf"""(?:{_NAME}|\bcode)(?:=([^&]+)|"\s*:\s*"([^"]+))""", re.IGNORECASE)
 _LOGIN = re.compile(rb'(?:^|&)grant_type=|"grant_type"\s*:\s*"')
 _LARGEST_LOGIN = 65_536
 _URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)([^/\s@]{1,500})(?=@)")
+_BY_NAME = (
+    re.compile(rf"""({_NAME}\\?["']\s{{0,3}}:\s{{0,3}}\\?["'])(?:[^"'\\]|\\[^"'])+""", re.IGNORECASE),
+    re.compile(rf"((?:{_NAME}|[?&]key)=)[^&\s\"']+", re.IGNORECASE),
+)
 _PATTERNS = (
     re.compile(r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"),
     re.compile(r"(\b(?:Bearer|bearer|Basic) )(?=[\w.~+/=-]{0,200}[\d=_.-])[\w.~+/=-]{8,}"),
-    re.compile(rf"""({_NAME}\\?["']\s{{0,3}}:\s{{0,3}}\\?["'])(?:[^"'\\]|\\[^"'])+""", re.IGNORECASE),
-    re.compile(rf"((?:{_NAME}|[?&]key)=)[^&\s\"']+", re.IGNORECASE),
+    *_BY_NAME,
     re.compile(r"()\b(?:sk-|ya29\.|ATATT|xox[bp]-|gh[pos]_|AIza|eyJ[\w-]{8,200}\.eyJ)[\w.=-]{16,}"),
     _URL_PASSWORD,
 )
@@ -88,8 +95,10 @@ class Redactor:
     def text(self, text: str) -> str:
         """For text that is only shown: whatever looks like a credential goes too."""
         text = self._without_known(text)
+        named = _ANY_NAME.search(text.lower())
         for pattern in _PATTERNS:
-            text = pattern.sub(rf"\1{REDACTED}", text)
+            if named or pattern not in _BY_NAME:
+                text = pattern.sub(rf"\1{REDACTED}", text)
         return text
 
     def evidence(self, evidence: Evidence) -> Evidence:

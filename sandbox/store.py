@@ -1,6 +1,6 @@
 """A frozen seed plus an append-only journal. A trial's state is the seed overlaid by its own journal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 from sqlalchemy import (
@@ -70,14 +70,13 @@ class Store:
     def new_trial(self) -> int:
         return next(self._trials)
 
-    def append(self, trial: int, changes: Iterable[Change]) -> None:
+    def append(self, trial: int, changes: Sequence[Change]) -> None:
         rows = [
             {"trial": trial, "collection": change.collection, "record": change.record, "body": change.after}
             for change in changes
         ]
-        if rows:
-            with self._engine.begin() as connection:
-                connection.execute(_APPEND, rows)
+        with self._engine.begin() as connection:
+            connection.execute(_APPEND, rows)
 
     def entries(self, trial: int, after: int) -> list[tuple[int, str, str, Row | None]]:
         with self._engine.connect() as connection:
@@ -101,7 +100,9 @@ class Journal:
         self._overlay: Overlay = {}
         self.position = 0
 
-    def append(self, changes: Iterable[Change]) -> None:
+    def append(self, changes: Sequence[Change]) -> None:
+        if not changes:
+            return
         self._store.append(self._trial, changes)
         for position, collection, record, row in self._store.entries(self._trial, after=self.position):
             self._overlay.setdefault(collection, {})[record] = self._store.parse(collection, row)
