@@ -71,6 +71,7 @@ CHECKS = {
     "unsupported_route": Text("Gap in a mock", "Lücke im Testsystem"),
     "hook_failed": Text("Set-up or clean-up failed", "Vor- oder Nachbereitung fehlgeschlagen"),
     "over_limit": Text("Too much to record", "Zu viel für die Aufzeichnung"),
+    "overloaded": Text("Test machine overloaded", "Testumgebung überlastet"),
     "left_running": Text("Processes left running", "Prozesse liefen weiter"),
     "unchecked_output": Text("Model output not checked", "Modellausgabe nicht geprüft"),
     "host_unavailable": Text("Real host unavailable", "Echter Host nicht verfügbar"),
