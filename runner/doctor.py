@@ -60,7 +60,7 @@ def examination(path: str | None, task: str | None, choices: Choices) -> Job:
 async def examine(job: Job, machine: Diagnosis) -> Diagnosis:
     async with Gateway() as gateway:
         evidence = await run_trial(gateway, job.scenarios[0], job.agent, job.options, 0)
-    evidence = Redactor(job.secrets).evidence(evidence)
+    evidence = Redactor({*job.secrets, *evidence.credentials}).evidence(evidence)
     obstacles = tuple(_obstacles(evidence))
     found = {"agent": evidence.agent, "traffic": tuple(_traffic(evidence)), "obstacles": obstacles}
     return machine.model_copy(update={"ready": not obstacles, **found})

@@ -35,6 +35,14 @@ async def test_a_captured_agent_is_ready_and_meets_no_fault(isolated):
     assert found.agent.stdout.strip().endswith("Hello")
 
 
+async def test_a_token_that_the_agent_sent_is_not_shown(isolated):
+    url = "https://buyer.atlassian.net/rest/api/2/myself"
+    script = f'T=zq81hd7K$0; curl -s -H "Authorization: Bearer $T" {url}; echo $T'
+    job = doctor.examination(None, "Hello", Choices(command=["sh", "-c", script, "sl20vnQ"]))
+    found = await doctor.examine(job, doctor.check_machine("isolated"))
+    assert found.agent.stdout.strip().endswith("[redacted]")
+
+
 @pytest.mark.extended
 def test_the_machine_alone_is_checked_without_a_command(tmp_path):
     done = afterwrite("doctor", "--json", "--capture", "env", cwd=tmp_path)
