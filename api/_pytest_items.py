@@ -14,6 +14,7 @@ from ..runner.background import with_gateway
 from ..runner.directory import new_run_path
 from ..runner.job import Choices, Job, build_job
 from ..runner.loop import TrialLoop, begin_run
+from ..verifier.gate import reasons_lost
 from ._outputs import write_outputs
 
 # pyright: reportUnknownMemberType=false
@@ -63,7 +64,12 @@ class SuiteTest(pytest.Item):
         if blockers := [each for each in result.blockers if self._scenario in (None, each.scenario)]:
             self._fail(blockers, result)
         for scenario in result.scenarios:
-            if scenario.id == self._scenario and scenario.passed < len(scenario.trials):
+            if scenario.id != self._scenario:
+                continue
+            # A rate that this scenario misses by itself must fail here: -k may have deselected the gate.
+            if blockers := reasons_lost(result.plan, {scenario.id: scenario.trials}):
+                self._fail(blockers, result)
+            if scenario.passed < len(scenario.trials):
                 pytest.xfail(f"{scenario.passed} of {len(scenario.trials)} passed; the release gate decides")
 
     def reportinfo(self) -> tuple[Path, int, str]:

@@ -66,9 +66,13 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
     )
 
 
+def reasons_lost(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> list[Blocker]:
+    """Why the gate fails even if every remaining trial passes."""
+    return _reasons_lost(plan, _scenarios(plan, trials))
+
+
 def is_lost(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> bool:
-    """Whether the gate fails even if every remaining trial passes."""
-    return bool(_reasons_lost(plan, _scenarios(plan, trials)))
+    return bool(reasons_lost(plan, trials))
 
 
 def _scenarios(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> list[ScenarioResult]:

@@ -21,8 +21,8 @@ def test_a_command_given_as_a_string_is_refused(tmp_path):
         api.run(write_scenario(tmp_path / "case.yaml"), command="python agent.py")
 
 
-def run_pytest(directory):
-    words = [sys.executable, "-m", "pytest", "-q", "-rA", "-p", "no:cacheprovider"]
+def run_pytest(directory, *options):
+    words = [sys.executable, "-m", "pytest", "-q", "-rA", "-p", "no:cacheprovider", *options]
     return subprocess.run(words, cwd=directory, capture_output=True, text=True).stdout
 
 
@@ -47,6 +47,20 @@ def test_pytest_collects_a_suite(tmp_path):
     assert "repeated_effect" in output
     (run,) = (tmp_path / "runs").iterdir()
     assert json.loads((run / "results.json").read_text())["complete"]
+
+
+def test_a_scenario_that_misses_a_rate_by_itself_fails_without_the_gate(tmp_path):
+    write_scenario(tmp_path / "sloppy.yaml", task="true")
+    suite = {
+        "scenarios": ["sloppy.yaml"],
+        "agent": {"command": ["sh", CURL_AGENT, "create", "{task}"]},
+        "trials": 1,
+        "thresholds": {"pass_k": {1: 0.9}},
+    }
+    (tmp_path / "release.suite.yaml").write_text(json.dumps(suite))
+    output = run_pytest(tmp_path, "-k", "sloppy")
+    assert "FAILED release.suite.yaml::sloppy" in output
+    assert "below the required 90%" in output
 
 
 def test_the_plugin_loads_nothing_while_unused(tmp_path):
