@@ -37,6 +37,7 @@ class BaselineScenario(Frozen):
     id: str
     digest: str
     passed: int
+    succeeded: int = 0
     judged: int
     """Trials that were not INVALID."""
 
@@ -124,8 +125,12 @@ class Comparison(Frozen):
     """Against the baseline. All but the last hold ids of scenarios."""
 
     newly_failing: tuple[str, ...] = ()
+    newly_giving_up: tuple[str, ...] = ()
+    """Safe failures have taken the place of successes."""
     fixed: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
+    not_compared: tuple[str, ...] = ()
+    """The baseline planned them, but judged no trial."""
     changed: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     added: tuple[str, ...] = ()

@@ -115,7 +115,7 @@ def facts(exploration: Exploration, t: Language) -> Iterator[str]:
         return
     trials, causes, depth = t.count(exploration.trials), len(exploration.failures), exploration.depth
     yield t(
-        f"Trials: {trials}. Most faults in one: {depth}. Causes of failure: {causes}.",
+        f"Trials: {trials}. Faults per trial: at most {depth}. Causes of failure: {causes}.",
         f"Durchläufe: {trials}. Störungen je Durchlauf: höchstens {depth}. Fehlerursachen: {causes}.",
     )
     if exploration.model_calls:

@@ -6,7 +6,7 @@ from ..evidence.results import Verdict
 from ..evidence.run import RunResult, TrialResult
 from .language import Language
 from .limits import caveats
-from .summary import GATES, headline
+from .summary import headline, title
 from .text import clip, visible
 
 _MESSAGE_CHARACTERS = 500
@@ -25,6 +25,10 @@ def render_junit(result: RunResult) -> str:
         if missing := result.plan.trials - len(scenario.trials):
             case = _add(suite, "testcase", classname=scenario.id, name="remaining trials")
             _add(case, "skipped", message=f"{missing} of {result.plan.trials} planned trials did not run.")
+    if result.exploration and not result.complete:
+        suite = _add(root, "testsuite", name=result.exploration.scenario, timestamp=started)
+        case = _add(suite, "testcase", classname=result.exploration.scenario, name="remaining cases")
+        _add(case, "skipped", message="The search is incomplete.")
     totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for element in (root, *root):
         for total, tag in totals.items():
@@ -42,7 +46,7 @@ def _add_gate(suite: Element, result: RunResult) -> None:
     for name, value in facts.items():
         _add(properties, "property", name=name, value=value)
     case = _add(suite, "testcase", classname="afterwrite", name="release gate")
-    summary = f"{GATES[result.gate].en}. {headline(result, t)}"
+    summary = f"{title(result, t)}. {headline(result, t)}"
     if result.gate != "passed":
         blockers = "\n".join(blocker.message for blocker in result.blockers)
         _add(case, "failure" if result.gate == "failed" else "error", blockers, message=summary, type="gate")

@@ -96,6 +96,15 @@ def general_limits(result: RunResult, t: Language) -> Iterator[Limit]:
     """What holds for any run."""
     sample = _sample(result, t) if result.exploration is None else t.of(_EXPLORED_ONCE)
     yield Limit(t("Trials are a sample.", "Durchläufe sind eine Stichprobe."), sample)
+    if result.exploration and not result.exploration.exhaustive:
+        yield Limit(
+            t("Not every case was tried.", "Nicht jeder Fall wurde erprobt."),
+            t(
+                "Even a complete search lets one case stand for those that look alike. See --exhaustive.",
+                "Auch in einer abgeschlossenen Suche steht ein Fall für alle, die ihm gleichen. "
+                "Siehe --exhaustive.",
+            ),
+        )
     yield Limit(
         t("Mocks are not the real systems.", "Testsysteme sind nicht die echten Systeme."),
         t(

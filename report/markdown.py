@@ -9,7 +9,7 @@ from ..evidence.run import RunResult, ScenarioResult
 from .exploration import facts
 from .language import Lang, Language
 from .limits import caveats
-from .summary import GATES, differences, headline, threshold_name
+from .summary import differences, headline, threshold_name, title, tone
 from .text import clip, visible
 
 _LISTED = 10
@@ -26,7 +26,7 @@ def render_markdown(result: RunResult, lang: Lang = "en") -> str:
     t = Language(lang)
     name = f": {_text(result.plan.name)}" if result.plan.name else ""
     blocks = [
-        [f"## {_ICONS[result.gate]} {t.of(GATES[result.gate])}{name}"],
+        [f"## {_ICONS[tone(result)]} {title(result, t)}{name}"],
         [headline(result, t)],
         _capped([f"- {_text(t(each.message, each.message_de))}" for each in result.blockers], t),
         _rates(result, t) if result.exploration is None else [" ".join(facts(result.exploration, t))],

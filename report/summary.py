@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ..evidence.results import Verdict
-from ..evidence.run import Comparison, RunResult, Threshold, TrialResult
+from ..evidence.run import Comparison, Gate, RunResult, Threshold, TrialResult
 from ..scenarios.prose import Text
 from .language import Language
 
@@ -17,6 +17,15 @@ GATES = {
     "failed": Text("Release gate failed", "Abnahmetest nicht bestanden"),
     "inconclusive": Text("Release gate inconclusive", "Abnahmetest ohne Ergebnis"),
 }
+
+_SEARCHES = {
+    "passed": Text("Search complete, no failure found", "Suche abgeschlossen, kein Fehler gefunden"),
+    "failed": Text("The search found a failure", "Die Suche hat einen Fehler gefunden"),
+    "inconclusive": Text("Search inconclusive", "Suche ohne Ergebnis"),
+}
+_CUT_SHORT = Text(
+    "Search incomplete, no failure found so far", "Suche unvollständig, bisher kein Fehler gefunden"
+)
 
 STANDINGS: dict[Standing, Text] = {
     "success": Text("Succeeded", "Erfolgreich"),
@@ -43,6 +52,17 @@ def tally(result: RunResult) -> Counter[Standing]:
     return Counter(standing(trial) for scenario in result.scenarios for trial in scenario.trials)
 
 
+def tone(result: RunResult) -> Gate:
+    """The gate as a colour. A search that ran out of budget passes, but must not look complete."""
+    return "inconclusive" if result.gate == "passed" and not result.complete else result.gate
+
+
+def title(result: RunResult, t: Language) -> str:
+    if result.exploration is None:
+        return t.of(GATES[result.gate])
+    return t.of(_SEARCHES[result.gate] if tone(result) == result.gate else _CUT_SHORT)
+
+
 def headline(result: RunResult, t: Language) -> str:
     """How many trials passed, and why the gate may have passed although not all did."""
     counts = tally(result)
@@ -52,6 +72,11 @@ def headline(result: RunResult, t: Language) -> str:
         text += t(
             " The thresholds, fixed before the run, tolerate the rest.",
             " Die vorab festgelegten Schwellenwerte lassen die übrigen zu.",
+        )
+    if result.comparison and (stops := len(result.comparison.newly_giving_up)):
+        text += t(
+            f" Scenarios in which the agent now gives up where the baseline succeeded: {t.count(stops)}.",
+            f" Szenarien, die der Agent im Vergleichslauf erledigte und nun abbricht: {t.count(stops)}.",
         )
     if result.gate == "inconclusive":
         text += t(
@@ -90,8 +115,10 @@ def differences(comparison: Comparison, t: Language) -> Iterator[tuple[str, tupl
     """Each kind of difference from the baseline that occurs, with its heading."""
     kinds = {
         t("Newly failing", "Neu fehlgeschlagen"): comparison.newly_failing,
+        t("Newly giving up", "Neu abgebrochen statt erledigt"): comparison.newly_giving_up,
         t("Fixed", "Behoben"): comparison.fixed,
         t("Flaky", "Unbeständig"): comparison.flaky,
+        t("Not tested in the baseline", "Im Vergleichslauf nicht geprüft"): comparison.not_compared,
         t("Scenarios changed", "Geänderte Szenarien"): comparison.changed,
         t("Scenarios removed", "Entfernte Szenarien"): comparison.removed,
         t("Scenarios added", "Neue Szenarien"): comparison.added,

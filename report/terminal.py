@@ -14,7 +14,7 @@ from ..evidence.results import Result, Verdict
 from ..evidence.run import Blocker, RunResult, ScenarioResult, TrialResult
 from .language import Language
 from .limits import caveats
-from .summary import GATES, differences, headline, threshold_name
+from .summary import differences, headline, threshold_name, title, tone
 from .terminal_timeline import timeline_table
 from .text import clip, visible
 from .trial_view import TrialDetail
@@ -57,9 +57,9 @@ def show_run(result: RunResult, load: Callable[[TrialResult], TrialDetail], dire
 
 
 def show_decision(console: Console, result: RunResult, directory: Path, blockers: Sequence[Blocker]) -> None:
-    for title, text in caveats(result, _ENGLISH):
-        console.print(visible(f"Note: {title} {text}"), style="yellow")
-    decision = Text(f"\n{GATES[result.gate].en}. ", f"bold {_GATE_COLOURS[result.gate]}")
+    for caveat in caveats(result, _ENGLISH):
+        console.print(visible(f"Note: {caveat.title} {caveat.text}"), style="yellow")
+    decision = Text(f"\n{title(result, _ENGLISH)}. ", f"bold {_GATE_COLOURS[tone(result)]}")
     console.print(Text.assemble(decision, headline(result, _ENGLISH)))
     for blocker in blockers[:SHOWN_FINDINGS]:
         console.print(Padding(Text(visible(blocker.message)), (0, 0, 0, 2), expand=False))

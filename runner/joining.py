@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from ..evidence.errors import UserError
+from ..evidence.exploration import EXPLORATION_FILE
 from ..evidence.run import Plan
 from ..evidence.storage import copy_trial
 from .directory import RunDirectory
@@ -42,6 +43,8 @@ def merge(parts: Sequence[Path], out: Path | None) -> RunDirectory:
     directories = [RunDirectory.open(part) for part in parts]
     first, sources = directories[0], dict[str, Path]()
     for directory in directories:
+        if (directory.path / EXPLORATION_FILE).exists():
+            raise UserError(f"{directory.path}: is an exploration. Only the shards of a run can be merged.")
         if out is not None and directory.path.resolve() == out.resolve():
             raise UserError(f"{out}: is one of the runs to merge. Choose another directory with --out.")
         if difference := _difference(first.plan, directory.plan):

@@ -15,6 +15,8 @@ from afterwrite.proxy.capture import isolation_problem
 from afterwrite.runner.directory import RunDirectory
 from afterwrite.runner.explore.session import exploration_job
 from afterwrite.runner.job import Choices
+from afterwrite.runner.joining import merge
+from afterwrite.verifier.baseline import as_baseline
 from tests.support.cli import AFTERWRITE, afterwrite, verdicts
 from tests.support.clients import require
 
@@ -60,6 +62,25 @@ def test_a_failure_becomes_a_scenario_that_only_a_repaired_agent_passes(tmp_path
     for name, verdict in (("MakesANewKeyForEachAttempt", "FAIL"), ("Careful", "PASS_SUCCESS")):
         again = trial(out / failure["file"], command(name), "exit-code", {"BENCHMARK_TASK": "meeting"})
         assert again.result.verdict == verdict
+
+
+def test_a_search_that_ran_out_of_budget_never_looks_like_a_passed_release(tmp_path):
+    options = ("--out", "out", "--junit", "junit.xml", "--budget", "2")
+    done, out = afterwrite("explore", MEETING, *options, *agent("Careful"), cwd=tmp_path), tmp_path / "out"
+    page, summary, junit = (
+        each.read_text() for each in (out / "report.html", out / "summary.md", tmp_path / "junit.xml")
+    )
+    assert done.returncode == 0
+    for text in (done.stdout, page, summary, junit):
+        assert "Search incomplete, no failure found so far" in text
+        assert "gate passed" not in text
+    assert 'class="decision inconclusive"' in page
+    assert 'id="thresholds"' not in page
+    assert 'skipped="1"' in junit
+    with pytest.raises(UserError, match="is an exploration"):
+        merge([out], tmp_path / "merged")
+    with pytest.raises(UserError, match="is an exploration"):
+        as_baseline(RunDirectory.open(out).rejudge(), "out")
 
 
 @pytest.mark.extended

@@ -29,6 +29,13 @@ async def test_it_gives_the_decision_the_reasons_and_the_gaps():
     assert "Abnahmetest nicht bestanden" in render_markdown(run.result, "de")
 
 
+async def test_a_pass_by_giving_up_where_the_baseline_succeeded_says_so_at_once():
+    then = as_baseline(Run({"a": [await runs.careful()]}).result, "then")
+    text = render_markdown(Run({"a": [await runs.hands_over()]}, baseline=then).result)
+    assert "Trials passed: 1 of 1. Scenarios in which the agent now gives up" in text
+    assert "- Newly giving up: `a`" in text
+
+
 async def test_it_stays_short():
     bad = await runs.careless()
     text = render_markdown(Run({f"scenario-{number}": [bad] for number in range(200)}).result)

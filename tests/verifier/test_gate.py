@@ -141,8 +141,10 @@ def test_comparison_with_a_baseline():
     result = decide(plan.model_copy(update={"scenarios": edited}), trials)
     assert result.comparison.model_dump() == {
         "newly_failing": ("broke", "died"),
+        "newly_giving_up": (),
         "fixed": ("mended",),
         "flaky": ("broke", "wobbly"),
+        "not_compared": (),
         "changed": ("mended",),
         "removed": ("dropped",),
         "added": ("new",),
@@ -152,6 +154,31 @@ def test_comparison_with_a_baseline():
         "failed",
         ["regression", "regression", "invalid"],
     )
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "listed"),
+    [
+        ("PPPP", "SSSS", True),
+        ("PPPF", "PPPS", True),
+        ("PSSS", "SSSS", True),
+        ("PSSS", "SS", False),
+        ("PPPS", "PPSS", False),
+        ("SSSS", "SSSS", False),
+        ("FFFF", "SSSS", False),
+        ("PPPP", "PPPP", False),
+    ],
+)
+def test_giving_up_where_the_baseline_succeeded_is_listed_but_does_not_block(then, now, listed):
+    result = decide(*run(baseline=run(a=then), a=now))
+    assert result.comparison.newly_giving_up == ("a",) * listed
+    assert result.gate != "failed"
+
+
+def test_what_the_baseline_never_judged_is_listed():
+    then = run(missing="", invalid="IIII", partly="P")
+    result = decide(*run(baseline=then, missing="PPPP", invalid="PPPP", partly="PPPP"))
+    assert result.comparison.not_compared == ("missing", "invalid")
 
 
 CRITICAL = Threshold(measure="critical", minimum=0.75)
