@@ -40,7 +40,8 @@ async def test_a_token_that_the_agent_sent_is_not_shown(isolated):
     script = f'T=zq81hd7K$0; curl -s -H "Authorization: Bearer $T" {url}; echo $T'
     job = doctor.examination(None, "Hello", Choices(command=["sh", "-c", script, "sl20vnQ"]))
     found = await doctor.examine(job, doctor.check_machine("isolated"))
-    assert found.agent.stdout.strip().endswith("[redacted]")
+    assert "[redacted" in found.agent.stdout
+    assert "zq81hd7Ksl20vnQ" not in found.model_dump_json()
 
 
 @pytest.mark.extended
