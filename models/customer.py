@@ -6,6 +6,7 @@ import regex
 from pydantic import BaseModel, Field
 
 from ..evidence.conversation import Turn
+from ..evidence.redaction import Redactor
 from ..scenarios.conversation import Behaviour, Customer, Step, has_cue
 from ..scenarios.endpoints import Endpoint
 from .client import ModelError, ask
@@ -18,8 +19,13 @@ _BEHAVIOURS: dict[Behaviour, str] = {
     "refuse": "Refuse to give one personal detail, however often you are asked.",
     "break_off": "Before anything is settled, say that you no longer want it, and leave.",
 }
-# A full stop inside a date or an amount does not end a sentence.
-_SENTENCE = regex.compile(r"(?:[^.!?？\n]|(?<=\d)\.|\.(?=\S))+[.!?？]*")
+# A full stop inside a date or an amount, or after an ordinal or an abbreviation, does not end a sentence.
+_INNER_STOP = (
+    r"\.(?=[^\s*_])|(?<=\d)\.(?= (?:[\p{Ll}\d(–-]|Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez))"
+    r"|(?<=\b(?:am|im|vom|zum|de[mnr]|die|das) \d\d?)\.|(?<=\b[ap]\.m|\betc|\busw)\.(?= [\p{Ll}(])"
+    r"|(?<=\b(?:z|z\. ?B|d|d\. ?h|e\.g|i\.e|ca|bzw|evtl|ggf|inkl|Nr|Fr|Dr|Mr|Mrs|Ms))\."
+)
+_SENTENCE = regex.compile(rf"(?:[^.!?？\n]|{_INNER_STOP})+[.!?？]*")
 
 
 class _Line(BaseModel):
@@ -31,7 +37,9 @@ def questions_in(text: str) -> str:
     return " ".join(each.strip() for each in _SENTENCE.findall(text) if regex.search(r"[?？]!*$", each))
 
 
-async def next_turn(customer: Customer, turns: Sequence[Turn], endpoint: Endpoint | None) -> Turn | None:
+async def next_turn(
+    customer: Customer, turns: Sequence[Turn], endpoint: Endpoint | None, redactor: Redactor
+) -> Turn | None:
     """None when the customer has nothing more to say. Raises ModelError."""
     last = max(index for index, turn in enumerate(turns) if turn.speaker == "customer")
     heard = "\n".join(turn.text for turn in turns[last + 1 :])
@@ -52,7 +60,7 @@ async def next_turn(customer: Customer, turns: Sequence[Turn], endpoint: Endpoin
             'those above. Set "leaving" if it is your last.',
         ]
     )
-    material = {"conversation": [{turn.speaker: turn.text} for turn in turns]}
+    material = {"conversation": [{turn.speaker: redactor.text(turn.text)} for turn in turns]}
     line = await ask(endpoint, instruction, material, _Line, _TEMPERATURE)
     move = "break_off" if line.leaving else None
     return Turn(speaker="customer", text=line.message, move=move, model=endpoint.model)

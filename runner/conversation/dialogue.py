@@ -5,17 +5,15 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from pydantic import JsonValue
-
 from ...evidence.conversation import Ending, Turn
 from ...evidence.errors import UserError
+from ...evidence.redaction import Redactor
 from ...evidence.wire import Request
 from ...models.client import ModelError
 from ...models.customer import next_turn, questions_in
 from ...sandbox.mcp.target import MCP_HOST, McpTarget
 from ...scenarios.conversation import Customer, Deed
 from ...scenarios.endpoints import Endpoint
-from ...scenarios.matchers import lookup
 from ..stage import Stage
 
 _LONGEST_TURN = 100_000
@@ -42,22 +40,14 @@ class Line(Protocol):
     async def hang_up(self) -> None: ...
 
 
-def texts_in(value: JsonValue) -> list[str]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
-
-
-def agents_turn(text: str, reply: JsonValue) -> Turn:
-    """`reply` is the JSON around the text, which may name the model and the retrieved passages."""
-    model, contexts = (texts_in(lookup(reply, key)) for key in ("model", "contexts"))
-    return Turn(speaker="agent", text=text, model="".join(model), contexts=tuple(contexts))
-
-
 class Dialogue:
     def __init__(self, task: str, customer: Customer, stage: Stage, model: Endpoint | None) -> None:
         self.ending: Ending = "unanswered"
         self.detail = "it was stopped"
         self.thinking = 0.0
         """How long the customer has taken, which is not charged to the agent."""
+        self.redactor = Redactor(())
+        """For what is sent to the customer's model."""
         self._customer, self._stage, self._model = customer, stage, model
         self._turns: list[Turn] = []
         self._opening = Turn(speaker="customer", text=task)
@@ -121,7 +111,7 @@ class Dialogue:
     async def _think(self) -> Turn | None:
         """`thinking` grows meanwhile, so that the agent's time does not run out during a slow answer."""
         clock = self._stage.recorder.clock
-        thought = asyncio.ensure_future(next_turn(self._customer, self._turns, self._model))
+        thought = asyncio.ensure_future(next_turn(self._customer, self._turns, self._model, self.redactor))
         try:
             while not thought.done():
                 began = clock.elapsed()

@@ -1,5 +1,7 @@
 """Adds a judge's grades to a trial's evidence."""
 
+import os
+
 import structlog
 
 from ...evidence.redaction import Redactor, secrets_in
@@ -12,7 +14,12 @@ from ...scenarios.model import Scenario
 
 async def graded(evidence: Evidence, scenario: Scenario, subject: Subject, judge: Judge | None) -> Evidence:
     """A trial that did not happen is not worth a judge's fee."""
-    if judge is None or evidence.problems or not (scenario.judged or evidence.agent.claim_source == "judge"):
+    if judge is None:
+        return evidence
+    # The agent may inherit these variables, and their names need not say that they are secret.
+    keys = {os.environ.get(each.key_env or "", "").strip() for each in (judge, judge.embeddings) if each}
+    evidence = evidence.model_copy(update={"credentials": evidence.credentials | (keys - {""})})
+    if evidence.problems or not (scenario.judged or evidence.agent.claim_source == "judge"):
         return evidence
     secrets = secrets_in(subject.command, subject.env) | evidence.credentials
     shown = Redactor(secrets, public=scenario.model_dump_json()).evidence(evidence)

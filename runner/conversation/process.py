@@ -6,6 +6,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from ...evidence.conversation import Conversation, Turn
+from ...evidence.redaction import Redactor, secrets_in
 from ...evidence.trial import AgentRun
 from ...proxy.capture import Capture, Launch, Subject, Supervisor
 from ...scenarios.conversation import Customer
@@ -44,6 +45,7 @@ class ConversingProcess(AgentProcess):
         return Conversation(ending=ending, detail=detail, sealed=self._sealed and self._spoke)
 
     async def run(self, capture: Capture, subject: Subject) -> AgentRun:
+        self._dialogue.redactor = Redactor(secrets_in(subject.command, subject.env))
         run = await super().run(capture, subject)
         if not isinstance(self._line, ServedLine):
             return run

@@ -8,21 +8,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import h11
-from pydantic import JsonValue
 
 from ...evidence.calls import Call
 from ...evidence.conversation import Turn
 from ...evidence.errors import UserError
 from ...proxy.capture import Launch, Supervisor
 from ...proxy.recorder import Recorder
-from ...scenarios.matchers import lookup
+from .bodies import served_turn
 from .chat import Served
-from .dialogue import Hear, Unanswered, agents_turn, texts_in
+from .dialogue import Hear, Unanswered
 
 _POLL = 0.05
 _LONGEST_BACK_OFF = 600.0
 _LARGEST_BODY = 4 << 20
-_REPLY_KEYS = ("reply", "response", "answer", "message", "content", "text", "output")
 _LOOPBACKS = ((socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1"))
 _MISCONFIGURED = (401, 403, 404, 405, 415, 422)
 
@@ -56,14 +54,14 @@ class ServedLine:
         plain = {"conversation": self._id, "message": turns[-1].text}
         body = {"model": "agent", "messages": messages, "user": self._id} if self._chat.openai else plain
         try:
-            status, answer = await self._post(json.dumps(body).encode())
+            status, content_type, answer = await self._post(json.dumps(body).encode())
         except (OSError, h11.ProtocolError) as error:
             raise Unanswered("the connection broke") from error
         if status in _MISCONFIGURED or 300 <= status < 400:
             raise UserError(f"POST {self._chat.path} was answered with {status}. Check the value of --chat.")
         if status >= 400:
             raise Unanswered(f"HTTP {status}")
-        self._hear(self._reply(answer.decode(errors="replace")))
+        self._hear(served_turn(answer, content_type, openai=self._chat.openai))
 
     async def hang_up(self) -> None:
         """A server may answer first and write afterwards, so it is stopped only once it has gone quiet."""
@@ -80,22 +78,6 @@ class ServedLine:
             else:
                 await asyncio.sleep(_POLL)
 
-    def _reply(self, text: str) -> Turn:
-        try:
-            body: JsonValue = json.loads(text)
-        except (ValueError, RecursionError):
-            body = text
-        if self._chat.openai:
-            found = texts_in(lookup(body, "choices.message.content"))
-        elif isinstance(body, dict):
-            found = [each for key in _REPLY_KEYS if isinstance(each := body.get(key), str)]
-        else:
-            found = [text if not isinstance(body, str) else body]
-        if not found:
-            keys = "choices[0].message.content" if self._chat.openai else ", ".join(_REPLY_KEYS)
-            raise UserError(f"The agent's answer holds no reply ({keys}): {text[:200]}")
-        return agents_turn(found[0], body)
-
     async def _connect(self) -> socket.socket:
         for family, address in _LOOPBACKS:
             with suppress(OSError):
@@ -110,7 +92,7 @@ class ServedLine:
                 client.close()
         raise ConnectionRefusedError
 
-    async def _post(self, body: bytes) -> tuple[int, bytes]:
+    async def _post(self, body: bytes) -> tuple[int, str, bytes]:
         loop, http = asyncio.get_running_loop(), h11.Connection(h11.CLIENT)
         headers = {
             "host": f"localhost:{self._port}",
@@ -119,7 +101,7 @@ class ServedLine:
         }
         headers["content-length"] = str(len(body))
         request = h11.Request(method="POST", target=self._chat.path, headers=list(headers.items()))
-        status, answer = 0, b""
+        status, content_type, answer = 0, "", b""
         with await self._connect() as client:
             await loop.sock_sendall(client, (http.send(request) or b"") + body)
             while not isinstance(event := http.next_event(), h11.EndOfMessage):
@@ -127,11 +109,12 @@ class ServedLine:
                     http.receive_data(await loop.sock_recv(client, 65536))
                 elif isinstance(event, h11.Response):
                     status = event.status_code
+                    content_type = dict(event.headers).get(b"content-type", b"").decode("latin-1")
                 elif isinstance(event, h11.Data) and len(answer) < _LARGEST_BODY:
                     answer += event.data
                 elif not isinstance(event, h11.InformationalResponse):
                     raise ConnectionResetError
-        return status, answer
+        return status, content_type, answer
 
 
 def back_off(calls: Sequence[Call]) -> float:

@@ -9,7 +9,9 @@ from pydantic import JsonValue
 
 from ...evidence.conversation import Turn
 from ...proxy.capture import Launch
-from .dialogue import Hear, Unanswered, agents_turn
+from ...verifier.answers.plain import unstyled
+from .bodies import agents_turn, text_of
+from .dialogue import Hear, Unanswered
 
 _LONGEST_PENDING = 1 << 20
 _OTHER_ROLES = ("user", "system", "tool")
@@ -34,7 +36,7 @@ class StdioLine:
             for line in lines:
                 self._read(line)
         # Only alone on an unfinished line, since a reply may hold the same words.
-        elif (parts := self._pending.rpartition("\n"))[2].strip() == self._prompt:
+        elif unstyled((parts := self._pending.rpartition("\n"))[2]).strip() == self._prompt:
             self._pending = parts[0]
             self._flush()
             self._its_turn_ended.set()
@@ -80,7 +82,7 @@ class StdioLine:
             raise Unanswered(f"it exited with status {self.launch.exit_code}")
 
     def _flush(self) -> bool:
-        text, self._pending = self._pending.strip(), ""
+        text, self._pending = unstyled(self._pending).strip(), ""
         if self._prompt is None:
             return self._read(text)
         if text:
@@ -96,7 +98,7 @@ class StdioLine:
         if (
             not isinstance(said, dict)
             or said.get("role") in _OTHER_ROLES
-            or not isinstance(text := said.get("content"), str)
+            or (text := text_of(said.get("content"))) is None
         ):
             return False
         self._hear(agents_turn(text, said))

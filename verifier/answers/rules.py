@@ -1,6 +1,5 @@
 """Holds the agent's replies against the records as they were when it spoke."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,6 +23,7 @@ from .appointments import moment_truth
 from .hedges import clauses
 from .hours import hours_truth
 from .mentions import Truth
+from .plain import plain
 from .texts import address_truth, text_truth
 
 _ABRIDGED = regex.compile(r"\n\[[\d,]+ characters left out\]\n")
@@ -59,7 +59,7 @@ def _check(answer: Answer, scenario: Scenario, evidence: Evidence) -> Checked:
         if evidence.conversation is None and _ABRIDGED.search(reply.turn.text):
             raise ValueError("the agent's output is too long to be kept whole, so it cannot be checked")
         truth = _truth_at(reply.seq, answer, scenario, evidence)
-        statement = truth.examine(spoken := _plain(reply.turn.text))
+        statement = truth.examine(spoken := plain(reply.turn.text))
         if answer.about:
             alone = _truth_at(reply.seq, answer.model_copy(update={"also": ()}), scenario, evidence)
             statement.wrong += _mixed_up(spoken, answer.about, alone)
@@ -120,11 +120,11 @@ def _truth_at(seq: int, answer: Answer, scenario: Scenario, evidence: Evidence) 
                 )
             return amount_truth(answer, number)
         case "hours":
-            return hours_truth(answer, value and _plain(value))
+            return hours_truth(answer, value and plain(value))
         case "address":
-            return address_truth(answer, value and _plain(value))
+            return address_truth(answer, value and plain(value))
         case "text":
-            return text_truth(answer, value and _plain(value))
+            return text_truth(answer, value and plain(value))
         case _:
             return _moment(answer, value, row, scenario.now or evidence.started)
 
@@ -141,9 +141,3 @@ def _moment(answer: Answer, value: str | None, row: Row, now: datetime) -> Truth
 
 def _value(answer: Answer, row: Row) -> str:
     return ", ".join(str(value) for path in answer.field if not is_empty(value := lookup(row, path)))
-
-
-def _plain(text: str) -> str:
-    """Without Markdown's emphasis, invisible characters, and typographic kinds of space and hyphen."""
-    text = regex.sub(r"[*\p{Cf}\0]", "", unicodedata.normalize("NFKC", text.replace("´", "'")))
-    return regex.sub(r"[^\S\n]+", " ", text.replace("‐", "-").replace("—", "–"))

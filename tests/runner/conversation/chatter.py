@@ -31,6 +31,8 @@ def reply_to(message):
         write()
     if message == "write later":
         threading.Thread(target=write).start()
+    if message == "tell":
+        return f"token {os.environ['SHOP_TOKEN']}"
     if message == "quit":
         os._exit(0)
     if message == "hang":

@@ -161,6 +161,16 @@ def test_a_model_plays_the_customer(trial):
         assert trial(talk, STDIO, chat="json-lines", judge=judge).result.verdict == "INVALID"
 
 
+def test_no_key_reaches_a_model_or_the_evidence(trial, monkeypatch):
+    monkeypatch.setenv("GRADER", "key-of-the-judge")
+    talk = {"task": "tell", "customer": {"persona": "Anyone."}}
+    env = {"SHOP_TOKEN": "key-of-the-agent"}
+    with stand_in(lambda _: {"message": "Bye", "leaving": True}, key_env="GRADER") as (judge, requests):
+        done = trial(talk, STDIO, env=env, chat="json-lines", judge=judge)
+    assert "token [redacted" in requests[0]["messages"][-1]["content"]
+    assert "key-of-the-judge" in done.evidence.credentials
+
+
 @pytest.mark.parametrize(
     ("parts", "choices", "message"),
     [
