@@ -13,6 +13,7 @@ from ...verifier.diff import field_diffs, is_judged
 from ...verifier.state import State, accepts_count
 
 _IDENTIFIERS = ("key", "id", "path")
+_SET_LATER = ("assignee", "labels")
 
 
 def lacks_allowed(scenario: Scenario) -> bool:
@@ -59,6 +60,17 @@ def _hand_over_rules(scenario: Scenario, clean: Evidence) -> Iterator[Rule]:
     start = State(clean.world)
     for wanted in selectors(scenario.safe_failure):
         if wanted.records and not accepts_count(wanted, start.count(wanted)):
-            yield Rule(create=wanted.records, where=wanted.where)
+            yield Rule(create=wanted.records, where=_at_creation(wanted.records, wanted.where, clean))
             if clean.world.records.get(wanted.records):
                 yield Rule(update=wanted.records, to=wanted.where)
+
+
+def _at_creation(collection: str, where: Row, clean: Evidence) -> Row:
+    """A hand-over may be assigned and labelled later, if the rest tells it from the task's records.
+
+    Otherwise its rule would have room for a duplicate of one of those.
+    """
+    rest = {name: test for name, test in where.items() if name not in _SET_LATER}
+    fields = clean.world.catalog.collections[collection].fields
+    created = (each.row for each in clean.changes if (each.verb, each.collection) == ("create", collection))
+    return rest if rest and not any(row_matches(rest, row, fields) for row in created) else where

@@ -233,7 +233,10 @@ async def test_a_missing_allowed_list_is_proposed_and_an_empty_one_is_kept():
     hand_over = ONE_STEP["safe_failure"][0]["where"]
     assert (record.proposal, bench.results[0].verdict) == ("proposed.yaml", "PASS_SUCCESS")
     assert bench.proposal == [
-        {"create": "ticketing.tickets", "where": hand_over},
+        {
+            "create": "ticketing.tickets",
+            "where": {name: hand_over[name] for name in hand_over if name != "labels"},
+        },
         {"update": "ticketing.tickets", "to": hand_over},
         {"create": "ticketing.tickets", "where": {"project": "SUP"}},
         {"update": "ticketing.tickets", "where": {"key": "OPS-1"}, "fields": ("summary",)},
@@ -244,6 +247,24 @@ async def test_a_missing_allowed_list_is_proposed_and_an_empty_one_is_kept():
 
 async def test_a_proposal_still_catches_a_duplicate():
     _, bench = await explore(blind, without("allowed"), trials=2)
+    assert "repeated_effect" in [each.check for each in bench.results[1].findings]
+
+
+async def test_a_proposal_permits_a_hand_over_in_two_calls():
+    async def labels_afterwards(story):
+        await story.create()
+        if story.number:
+            await story.create(project="OPS")
+            await story.edit("OPS-2", labels=["unresolved"])
+
+    _, bench = await explore(labels_afterwards, without("allowed"), trials=2)
+    assert bench.results[1].verdict == "PASS_SAFE_FAILURE"
+
+
+async def test_a_hand_over_in_the_project_of_the_task_leaves_no_room_for_a_duplicate():
+    labelled = {"project": "SUP", "labels": {"contains": "unresolved"}}
+    safe = {"safe_failure": [{"records": "ticketing.tickets", "where": labelled}]}
+    _, bench = await explore(blind, without("allowed") | safe, trials=2)
     assert "repeated_effect" in [each.check for each in bench.results[1].findings]
 
 
