@@ -8,6 +8,9 @@ from ..evidence.run import Blocker, RunResult
 
 def with_exploration(result: RunResult, exploration: Exploration) -> RunResult:
     """`result` is the decision on its trials alone. A gate that failed there stays failed."""
+    # The record of a killed search is older than its last trials.
+    ran = sum(len(each.trials) for each in result.scenarios)
+    exploration = exploration.model_copy(update={"trials": ran})
     grouped = {name for each in exploration.failures for name in (each.scenario, *each.also)}
     others = [each for each in result.blockers if each.scenario not in grouped or each.check == "invalid"]
     unfinished = list(_unfinished(exploration))

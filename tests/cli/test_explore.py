@@ -77,6 +77,10 @@ def test_a_search_that_ran_out_of_budget_never_looks_like_a_passed_release(tmp_p
     assert 'class="decision inconclusive"' in page
     assert 'id="thresholds"' not in page
     assert 'skipped="1"' in junit
+    record = json.loads((out / "exploration.json").read_text())
+    (out / "exploration.json").write_text(json.dumps(record | {"ending": "interrupted", "trials": 0}))
+    killed = RunDirectory.open(out).rejudge()
+    assert (killed.gate, killed.exploration.trials) == ("inconclusive", 2)
     with pytest.raises(UserError, match="is an exploration"):
         merge([out], tmp_path / "merged")
     with pytest.raises(UserError, match="is an exploration"):
