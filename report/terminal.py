@@ -154,8 +154,11 @@ def _show_rates(console: Console, result: RunResult) -> None:
         reached = "undefined" if each.reached is None else f"{each.reached:.3f}"
         line = f"{threshold_name(each, _ENGLISH)}: {reached}, required {each.minimum:g}"
         console.print(f"{line}: {'met' if each.met else 'not met'}", style="green" if each.met else "red")
-    for heading, names in differences(result.comparison, _ENGLISH) if result.comparison else ():
-        console.print(visible(f"{heading}: {', '.join(names)}"))
+    if result.comparison is not None:
+        found = list(differences(result.comparison, _ENGLISH))
+        console.print("Against the baseline:" + ("" if found else " no differences."))
+        for heading, names in found:
+            console.print(visible(f"  {heading}: {', '.join(names)}"))
 
 
 def _yes(holds: bool) -> str:
