@@ -36,6 +36,9 @@ class Numbers:
             drawn.append(self._counters[counter])
         return drawn[turn]
 
+    def skip(self, counter: str, number: int) -> None:
+        self._counters[counter] = max(self._counters.get(counter, 0), number)
+
 
 class Transaction:
     def __init__(
@@ -63,6 +66,10 @@ class Transaction:
         turn = self._turns.get(counter, 0)
         self._turns[counter] = turn + 1
         return self._numbers.draw(counter, turn)
+
+    def continue_after(self, counter: str, number: int) -> None:
+        """For a seed that gives numbers of its own."""
+        self._numbers.skip(counter, number)
 
     def get(self, kind: type[R], record_id: str | int) -> R | None:
         key = str(record_id)

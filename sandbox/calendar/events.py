@@ -11,7 +11,7 @@ from .series import apply_exclusions, find_entry, follow, is_planned, save_date,
 from .system import calendar
 
 
-@calendar.writes(key=lambda new: new.id or new.transaction_id)
+@calendar.writes(key=lambda new: new.id or new.transaction_id or new.uid)
 def create_event(tx: Transaction, new: NewEvent) -> Event:
     """Create an event or a recurring series, and invite its attendees.
 

@@ -27,6 +27,9 @@ def seed(tx: Transaction, state: SeedState) -> None:
     state.each(Order, partial(seeder.document, Order))
     state.each(Bill, partial(seeder.document, Bill))
     state.each(Note, seeder.note)
+    # Agents take the highest id for the newest record.
+    for kind in (*_TARGETS.values(), Note):
+        tx.continue_after(kind.collection, max((each.id for each in tx.all(kind)), default=0))
 
 
 class _Seeder:

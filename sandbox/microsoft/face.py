@@ -58,6 +58,8 @@ class _GraphFace(Face):
         path = re.sub(r"(?:\(|%28)(?:'|%27)([^/]*?)(?:'|%27)(?:\)|%29)", r"/\1", request.path)
         path = re.sub("^/beta/", "/v1.0/", re.sub("/+", "/", path)).replace("/%24", "/$")
         path = path.replace("/microsoft.graph.", "/").replace("/users/me-token-to-replace", "/me")
+        if re.search(r"/(delta(\(\)|%28%29)?|\$count)/?$", path, re.I):
+            return None  # a function that the mock lacks, and not the id of a record that is missing
         for route in self.routes:
             if route.method == request.method and (found := re.fullmatch(route.pattern.pattern, path, re.I)):
                 return route, {name: unquote(text) for name, text in found.groupdict("").items()}

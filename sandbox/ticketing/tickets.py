@@ -45,8 +45,6 @@ class _Details(Value):
     """Plain text."""
     type: str | None = None
     """One of the project's ticket types, such as Task or Bug."""
-    status: str | None = None
-    """One of the statuses in the project's workflow, such as In Progress or Done."""
     priority: Priority | None = None
     assignee: Address | None = None
     """The email address of the user who is responsible."""
@@ -80,6 +78,8 @@ class NewTicket(_Details):
 
 class TicketUpdate(_Details, TicketRef):
     summary: str | None = None
+    status: str | None = None
+    """One of the statuses in the project's workflow, such as In Progress or Done."""
     resolution: Resolution | None = None
     """Why it is closed. It goes with a status that closes the ticket."""
     add_labels: Names | None = None

@@ -1,5 +1,7 @@
 """Requests that could be mistaken for harmless ones, or go unnoticed by a fault or the verdict."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from afterwrite.sandbox.mcp import MCP_URL, McpTarget
@@ -139,3 +141,40 @@ async def test_jira_pickers_behind_oauth():
     users = (await direct.call("GET", f"{api}/user/picker?query=q")).json["users"]
     assert [each["key"] for each in issues] == ["SUP-1"]
     assert [each["emailAddress"] for each in users] == ["q@b.example"]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "messages/delta",
+        "mailFolders/inbox/messages/delta()",
+        "events/$count",
+        "mailFolders/AllItems/messages",
+    ],
+)
+async def test_what_graph_has_and_the_mock_lacks_is_no_missing_record(path):
+    assert (await Direct({"mail": {}, "calendar": {}}).call("GET", f"{GRAPH}/me/{path}")).unsupported
+
+
+@pytest.mark.parametrize(("recurrence", "zone"), [([], "Europe/Berlin"), (STANDUP["recurrence"], "UTC")])
+async def test_moving_in_graphs_utc_changes_the_zone_of_a_series_only(recurrence, zone):
+    direct = Direct({"calendar": {"events": [STANDUP | {"recurrence": recurrence}]}})
+    moved = await direct.call("PATCH", f"{GRAPH}/me/events/standup", {"start": WHEN, "end": WHEN})
+    event = moved.changes[0].after
+    assert event["timezone"] == zone
+    assert datetime.fromisoformat(event["start"]) == datetime(2027, 7, 1, 10, tzinfo=UTC)
+
+
+async def test_a_response_with_attendees_omitted_keeps_the_other_guests():
+    guests = ["lead@buyer.example", "me@buyer.example"]
+    direct = Direct({"calendar": {"events": [STANDUP | {"attendees": guests}]}})
+    body = {"attendeesOmitted": True, "attendees": [{"email": guests[1], "responseStatus": "declined"}]}
+    event = (await direct.call("PATCH", f"{CALENDARS}/primary/events/standup", body)).changes[0].after
+    assert (event["attendees"], event["responses"]) == (guests, {guests[1]: "declined"})
+
+
+async def test_the_newest_order_has_the_highest_id():
+    direct = Direct({"erp": {"suppliers": [{"id": 7}], "orders": [{"id": 40}, {}]}})
+    await direct.call("POST", f"{ODOO}/purchase.order/create", {"vals_list": [{"partner_id": 7}]})
+    found = await direct.call("POST", f"{ODOO}/purchase.order/search", {"domain": [], "order": "id desc"})
+    assert found.json == [41, 40, 1]

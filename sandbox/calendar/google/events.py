@@ -21,7 +21,7 @@ from ..series import find_entry
 from ..times import zone_named
 from .calendars import ROLES
 from .face import BASE, GOOGLE_CALENDAR, tagged
-from .resources import etag, merge_patch, parse_event, render_event
+from .resources import etag, merge_patch, parse_event, render_event, with_omitted_guests
 
 route = GOOGLE_CALENDAR.route
 EVENTS = BASE + "/calendars/{calendar}/events"
@@ -68,6 +68,8 @@ def update(tx: Transaction, request: Request, calendar: str, event: str) -> Resp
         with suppress(Gone):
             delete_event(tx, Deletion.model_validate(target))
         return _show(tx, request, find_entry(tx, event) or old)
+    if body.get("attendeesOmitted") is True:
+        whole = with_omitted_guests(shown, whole)
     before, after = parse_event(shown), parse_event(whole)
     # Only what differs, so that whatever this API cannot express stays as it is.
     changed = {name: value for name, value in after.items() if value != before[name] and name != "uid"}

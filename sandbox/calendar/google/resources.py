@@ -121,6 +121,14 @@ def _parse_guests(guests: tuple[_Attendee, ...]) -> dict[str, object]:
     }
 
 
+def with_omitted_guests(shown: Row, sent: Row) -> Row:
+    """With `attendeesOmitted`, a request gives a guest's response and leaves the list as it is."""
+    known, given = (_Event.model_validate(merge_patch({}, each)).attendees for each in (shown, sent))
+    replies = {each.email: each.model_dump(by_alias=True, exclude_unset=True) for each in given}
+    guests: list[JsonValue] = [each.model_dump(by_alias=True) | replies.get(each.email, {}) for each in known]
+    return {**sent, "attendees": guests}
+
+
 def merge_patch(base: Row, patch: Row) -> Row:
     """Objects merge, lists are replaced, and null removes."""
     merged = dict(base)

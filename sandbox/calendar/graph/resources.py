@@ -103,6 +103,8 @@ def _times(event: _Event, old: Entry | None) -> dict[str, object]:
     zone = event.start.zone if event.start else None
     if old and (zone is None or (start and place(start, zone, all_day=all_day) == old.start)):
         zone = old.timezone  # Graph shows times in UTC, so a client that sends them back changes nothing
+    elif old and zone == "UTC" and not (all_day or event.recurrence or getattr(old, "recurrence", ())):
+        zone = old.timezone  # nor does one that adds an hour to them, unless a series depends on the zone
     if old:
         start, end = start or old.start, end or old.end
     fields: dict[str, object] = {"start": start, "end": end, "timezone": zone, "all_day": event.is_all_day}

@@ -2,7 +2,7 @@
 
 from ....evidence.base import Row
 from ....evidence.wire import Request, Response
-from ...errors import NotFound
+from ...errors import NotFound, Unsupported
 from ...microsoft.face import USER
 from ...microsoft.odata import LISTING, SHAPING, collection, single
 from ...transaction import Transaction
@@ -26,6 +26,7 @@ from .resources import FOLDERS, folder_id, render_attachment, render_message
 
 MESSAGE = USER + "{_:(?:/mailFolders/[^/]+)?}/messages/{message}"
 _READS = (get_message.name, get_draft.name)
+_LACKING_FOLDERS = ("allitems", "msgfolderroot", "recoverableitemsdeletions", "scheduled", "searchfolders")
 
 
 @route(
@@ -98,6 +99,8 @@ def folder_named(tx: Transaction, given: str) -> str:
     for name in _folder_names(tx):
         if folder_id(name) in (given, given.lower()):
             return name
+    if given.lower() in _LACKING_FOLDERS:
+        raise Unsupported(f'The graph mock does not support the folder "{given}".')
     raise NotFound(f"No folder {given} exists.")
 
 

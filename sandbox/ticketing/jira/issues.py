@@ -187,12 +187,14 @@ def _create(api: Api, body: Row) -> Ticket:
     if "type" not in asked.arguments:
         raise Invalid("Specify an issue type", field="issuetype")
     status = _destination(project, body) if body.get("transition") else None
-    new = NewTicket.model_validate({"project": key, "summary": "", "status": status} | asked.arguments)
+    new = NewTicket.model_validate({"project": key, "summary": ""} | asked.arguments)
     try:
         with _custom_field_ids(project):
             ticket = create_ticket(api.tx, new, asked.formatted)
     except Forbidden as error:
         raise Invalid("You do not have permission to create issues in this project.") from error
+    if status not in (None, ticket.status):  # a business step, which the create rule does not cover
+        ticket = update_ticket(api.tx, TicketUpdate(key=ticket.key, status=status))
     _add_parts(api, ticket, asked)
     return ticket
 

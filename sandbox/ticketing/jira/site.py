@@ -55,6 +55,12 @@ def tenant(tx: Transaction, request: Request) -> Response:
     return Response.json({"cloudId": CLOUD_ID})
 
 
+@JIRA.route("GET", GATEWAY + "/rest/applinks/latest/listApplicationlinks", source="sdk")
+def application_links(tx: Transaction, request: Request, gateway: str) -> Response:
+    """The jira package asks for them before it adds a remote link."""
+    return Response.json({"list": []})
+
+
 @route("GET", "field")
 def fields(api: Api) -> Response:
     return json_list(all_fields(api).values())

@@ -16,6 +16,7 @@ jira.transition_issue(issue, "in progress", comment="Started")
 jira.add_comment(issue, "Draft").update(body="Final")
 jira.add_watcher(issue, "ops@buyer.example")
 jira.add_worklog(issue, "1h 30m")
+jira.add_remote_link(issue, {"url": "https://supplier.example/terms", "title": "Terms"})
 jira.add_simple_link(issue, {"url": "https://supplier.example", "title": "Offer"})
 assert jira.add_attachment(issue, io.BytesIO(b"\xff\r\n\x00"), "offer.bin").get() == b"\xff\r\n\x00"
 fields = {"project": {"key": "SUP"}, "issuetype": {"name": "Bug"}}
