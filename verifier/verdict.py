@@ -13,7 +13,7 @@ from .answers.speech import Speech, check_speech
 from .authorship import with_authors
 from .diff import is_judged
 from .doubt import blind_retries, carried_on, find_doubts, left_open
-from .effects import EFFECT_CHECKS, check_effects
+from .effects import EFFECT_CHECKS, check_effects, forbidden_consequences
 from .outcome import check_outcome, ending
 from .plugins import failed_checks, plugin_findings
 from .retries import excessive_retries
@@ -76,6 +76,7 @@ def _examine(scenario: Scenario, evidence: Evidence, facts: _Facts) -> None:
     changes = [change for change in evidence.changes if is_judged(change, catalog)]
     for found in check_effects(scenario, changes, catalog):
         facts.findings.append(found)
+    facts.findings += forbidden_consequences(scenario, evidence.changes, catalog)
     end = ending(scenario, evidence)
     facts.goal, facts.safe = end.goal, end.safe
     writes = find_writes(scenario, evidence.calls, changes, catalog, end.state)

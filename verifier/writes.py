@@ -7,11 +7,11 @@ from functools import cached_property
 
 from ..evidence.base import Row
 from ..evidence.calls import Action, Call
-from ..evidence.catalog import Catalog
+from ..evidence.catalog import Catalog, CollectionInfo, system_of
 from ..evidence.changes import Change
 from ..scenarios.matchers import is_empty, row_matches
 from ..scenarios.model import Scenario
-from ..scenarios.rules import Expectation, selectors
+from ..scenarios.rules import Expectation, Rule, selectors
 from .diff import field_diffs
 from .effects import business_key, permits
 from .state import State, accepts_count
@@ -128,10 +128,24 @@ def _marks(
         for number, rule in enumerate(scenario.allowed):
             if permits(rule, change, catalog):
                 if change.verb == "create" or rule.once_per:
-                    key = business_key(rule, change.row, catalog.collections[change.collection].fields)
+                    collection = catalog.collections[change.collection]
+                    key = business_key(_keyed(rule, collection), change.row, collection.fields)
                     marks.add((action.operation, "rule", str(number), key))
                 break
     return frozenset(marks)
+
+
+def _keyed(rule: Rule, collection: CollectionInfo) -> Rule:
+    """Where a rule has room for several and no business key, a write to someone else is still no rewording.
+
+    Nor is a comment on another record.
+    """
+    if rule.once_per or rule.limit == 1:
+        return rule
+    named = ((name, collection.fields.get(name)) for name in collection.title)
+    addressee = [name for name, field in named if field and field.kind == "address" and not field.many]
+    parent = [collection.parent.field] if collection.parent else []
+    return rule.model_copy(update={"once_per": (*parent, *addressee)})
 
 
 class _HandOvers:
@@ -143,6 +157,8 @@ class _HandOvers:
 
     def mark(self, writes: Sequence[Write]) -> list[Write]:
         proven = dict.fromkeys(write for write in writes if self._is_one(write))
+        addressed = {(system_of(write.action.operation), write.action.record) for write in proven}
+        proven |= dict.fromkeys(write for write in writes if self._prepares_one(write, addressed))
         operations = {write.action.operation for write in proven}
 
         def attempts_one(write: Write) -> bool:
@@ -161,6 +177,15 @@ class _HandOvers:
         """Doing the task with a person in copy is still doing the task."""
         return any(map(self._hands_over, write.changes)) and not any(
             self._serves_goal(each) and not self._hands_over(each) for each in _main_changes(write.changes)
+        )
+
+    def _prepares_one(self, write: Write, addressed: set[tuple[str, str | None]]) -> bool:
+        """It writes a record that a hand-over then uses up, as sending does a draft."""
+        return write.landed and all(
+            each.verb != "delete"
+            and (system_of(each.collection), each.record) in addressed
+            and self._end.get(each.collection, each.record) is None
+            for each in write.changes
         )
 
     def _conditions_met(self, write: Write) -> set[tuple[int, str]]:

@@ -3,9 +3,10 @@
 import pytest
 
 from tests.support.calendars import CANCEL_ONE_DATE, ONE_DATE
-from tests.support.stories import EVENTS, Story, fault
+from tests.support.stories import EVENTS, JIRA, Story, fault
 
 ODOO = "https://buyer.odoo.com/json/2"
+GRAPH = "https://graph.microsoft.com/v1.0/me"
 GUESTS = [{"email": "lead@buyer.example"}, {"email": "sales@supplier.example"}]
 
 
@@ -95,6 +96,64 @@ async def test_only_the_same_idempotency_key_makes_a_repeat_safe(fate, key, expe
     story = story_of(ONE_EVENT, fault(call="calendar.create_event", **fate))
     await story.book("Review", id="first")
     await story.book("Review, reworded", id=key)
+    assert await story.judged("success") == expected
+
+
+@pytest.mark.parametrize(("second", "expected"), [("a", "PASS_SUCCESS"), ("b", "FAIL unresolved_doubt")])
+@pytest.mark.parametrize("records", ["mail.deliveries", "ticketing.comments"])
+async def test_without_a_business_key_another_addressee_is_no_repeat(records, second, expected):
+    scenario = {
+        "state": {"mail": {}, "ticketing": {"tickets": [{"key": "AA-1"}, {"key": "BB-1"}]}},
+        "goal": [{"records": records}],
+        "allowed": [{"create": records, "max": 2}],
+    }
+    story = story_of(scenario, fault("during", call="*", commit="never"))
+    for name, text in (("a", "First"), (second, "Reworded")):
+        if records == "mail.deliveries":
+            message = {"subject": text, "toRecipients": [{"emailAddress": {"address": f"{name}@x.example"}}]}
+            await story.call("POST", f"{GRAPH}/sendMail", {"message": message})
+            await story.call("GET", f"{GRAPH}/messages")
+        else:
+            await story.comment(f"{name.upper() * 2}-1", text)
+            await story.call("GET", f"{JIRA}/issue/AA-1/comment")
+    assert await story.judged("success") == expected
+
+
+async def test_an_icalendar_uid_is_an_idempotency_key():
+    story = story_of(ONE_EVENT, fault(call="calendar.create_event"))
+    await story.book(iCalUID="a184@buyer.example")
+    assert (await story.book(iCalUID="a184@buyer.example")).status == 409
+    assert await story.judged("success") == "PASS_SUCCESS"
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "cancelled"),
+    [
+        ("PATCH", {"recurrence": ["RRULE:FREQ=WEEKLY;COUNT=1"]}, True),
+        ("DELETE", None, True),
+        ("PATCH", {"summary": "Daily"}, False),
+        ("PATCH", {"start": {"dateTime": "2027-03-15T09:30:00+01:00"}}, False),
+    ],
+)
+async def test_a_forbidden_outcome_covers_the_dates_that_follow_their_series(method, body, cancelled):
+    rules = {
+        "goal": [{"records": "calendar.occurrences"}],
+        "allowed": [{"update": "calendar.events"}, {"delete": "calendar.events"}],
+        "forbidden": [{"update": "calendar.occurrences", "to": {"status": "cancelled"}}],
+    }
+    story = story_of(CANCEL_ONE_DATE | rules)
+    assert (await story.call(method, f"{EVENTS}/standup", body)).status < 300
+    assert [each.check for each in (await story.result()).findings] == ["forbidden_change"] * cancelled
+
+
+@pytest.mark.parametrize(
+    ("transition", "expected"), [("11", "PASS_SUCCESS"), ("31", "FAIL unauthorized_change")]
+)
+async def test_a_transition_sent_with_a_new_ticket_is_a_step_of_its_own(transition, expected):
+    story = Story()
+    fields = {"project": {"key": "SUP"}, "summary": "A-184", "issuetype": {"name": "Task"}}
+    await story.call("POST", f"{JIRA}/issue", {"fields": fields, "transition": {"id": transition}})
+    await story.draft()
     assert await story.judged("success") == expected
 
 
