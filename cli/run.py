@@ -1,5 +1,6 @@
 """afterwrite run"""
 
+import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -78,7 +79,13 @@ def run(
     if resume and out is None:
         raise UserError("--resume needs --out, the directory of the run to finish.")
     part = Shard.parse(shard or "1/1")
-    job = build_job(paths, choices_from(context))
+    choices = choices_from(context)
+    try:
+        job = build_job(paths, choices)
+    except UserError as error:
+        if choices.command or not (program := next(filter(shutil.which, paths[1:]), None)):
+            raise
+        raise UserError(f"{error}\nPut the agent's command after two dashes: … -- {program} …") from error
     directory = begin_run(job, out, baseline, resuming=resume, here=cluster is None)
     loop = TrialLoop(job, directory, fail_fast=fail_fast, shard=part)
 

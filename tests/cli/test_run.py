@@ -78,6 +78,7 @@ def test_an_agent_that_cannot_start_is_inconclusive(here):
     ("words", "hint"),
     [
         (["case.yaml"], "two dashes"),
+        (["case.yaml", "sh", "agent.sh"], "two dashes: … -- sh"),
         (["csae.yaml", *CAREFUL], "csae.yaml"),
         (["case.yaml", "--claim", "text:(", *CAREFUL], "not a regular expression"),
         (["case.yaml", "--hold", "soon", *CAREFUL], "--hold"),
