@@ -6,12 +6,13 @@ from decimal import Decimal
 import regex
 
 from ...scenarios.answers import Answer, Locale
+from .dates import MONTHS
 from .mentions import Mention, Statement, Truth, blanked, mention, readings_of
 
 Money = tuple[str, Decimal]
 
 _CURRENCIES = {
-    "CHF": r"chf|s?fr\.?|(?:swiss |schweizer )?(?:francs?|franken)",
+    "CHF": r"chf|s?fr\.?|(?:swiss |schweizer )?(?:francs?|franken)|stutz",
     "EUR": r"eur|€|euros?",
     "USD": r"usd|(?:us)?\$|(?:us[ -])?dollars?",
     "GBP": r"gbp|£|pounds?|pfund",
@@ -20,17 +21,22 @@ _CURRENCIES = {
 _NUMBER = r"\d++(?:[.,'’`´]\d++| \d{3}(?!\d))*+(?:[.,][-–—]{1,2}(?!\d))?"
 _PRICE_WORD = (
     r"\b(?:costs?|price(?: is)?|total(?: is| of)?|pay|kostet|kosten|preis(?: ist| beträgt)?|zahlen|macht"
-    r"|actually|rather|eigentlich|gross|net|brutto|netto|insgesamt):? "
+    r"|(?:fee|amount) is|comes to|(?:betrag|gebühr) (?:ist|beträgt)|now it(?: is|['’]s)|neu sind es"
+    r"|actually|rather|eigentlich|gross|net|brutto|netto|insgesamt):? (?:(?:you|only|just|sie|nur) ){0,2}"
 )
 _LINK = r" ?(?:[-–/]|or|to|oder|bis) ?"
-_SCALE = r" ?(?:k|m|thousand|millions?|tausend|mio\.?|million(?:en)?)\b"
-_IN_WORDS = regex.compile(r"(?i)hundred|hundert|thousand|tausend")
-_LOWER_BOUND = regex.compile(r"(?i)\b(?:ab|from|starting at) $")
+_SCALE = r" ?(?:k|m|thousand|[mb]illions?|tausend|mio\.?|million(?:en)?)\b"
+_IN_WORDS = regex.compile(r"(?i)(?:hundred|hundert|thousand|tausend)(?!s\b|en?\b)")
+_OF_A_RANGE = regex.compile(
+    r"(?i)\b(?:ab|from|start(?:s|ing)? at|(?:between|zwischen)(?: .{1,15} [au]nd)?) $"
+)
 _OTHER_CODE = r"\b(?!VAT)[A-Z]{3}"
 _NO_MONEY = regex.compile(
     r"\b\d\d?\.\d\d?\.(?:\d{4}|\d\d)\b|\b\d{4}-\d\d-\d\d\b|\b\d\d?:\d\d\b|\b(?:am|vom|on) \d\d?\.\d\d?\."
+    r"|\b\d\d?\.\d\d?\.(?= (?-i:um|von|at) \d)|\b(?:Mo|Di|Mi|Do)\.? ?(?:[-–]|bis) ?Fr\b"
+    rf"|\bFr\.? \d\d?(?:\. (?!may)(?:{MONTHS})| ?[-–] ?\d\d? uhr)\b"
     r"|\b(?:\d\d?\.\d\d ?(?:[-–]|bis) ?)?\d[\d.,]{0,9}+ ?(?:%|uhr\b|[ap]m\b|percent|prozent"
-    r"|min(?:uten?|utes?)?\b|hours?\b|stunden?\b)",
+    r"|min(?:uten?|utes?)?\b|h(?:ours?)?\b|stunden?\b|days\b|tagen?\b)",
     regex.IGNORECASE,
 )
 
@@ -63,7 +69,7 @@ def _amounts(text: str, usual: str, locale: Locale | None) -> Iterator[Mention[M
         is_money = (
             found["unit"]
             or regex.search(r"[.,](?:\d\d|[-–—]+)$|['’]", found["number"])
-            or regex.search(f"(?i){_PRICE_WORD}$", text[max(0, found.start() - 20) : found.start()])
+            or regex.search(f"(?i){_PRICE_WORD}$", text[max(0, found.start() - 30) : found.start()])
             or (money_ended and regex.fullmatch(f"(?i),?{_LINK}", text[money_ended : found.start()]))
             or regex.match(f"(?i){_LINK}{_NUMBER} ?{unit}", text, pos=found.end())
         )
@@ -76,11 +82,11 @@ def _amounts(text: str, usual: str, locale: Locale | None) -> Iterator[Mention[M
 
 
 def _is_plain(found: regex.Match[str], text: str) -> bool:
-    """Not "2k", "80 Franken 50", a starting price, or in a currency that is not known here."""
-    before, after = text[max(0, found.start() - 15) : found.start()], text[found.end() : found.end() + 5]
+    """Not "2k", "80 Franken 50", one end of a range, or in a currency that is not known here."""
+    before, after = text[max(0, found.start() - 30) : found.start()], text[found.end() : found.end() + 5]
     foreign = regex.search(f"{_OTHER_CODE} ?$", before) or regex.match(rf" ?{_OTHER_CODE}\b", after)
     return not (
-        found["scale"] or found["cents"] or _LOWER_BOUND.search(before) or (foreign and not found["unit"])
+        found["scale"] or found["cents"] or _OF_A_RANGE.search(before) or (foreign and not found["unit"])
     )
 
 

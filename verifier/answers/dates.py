@@ -23,32 +23,37 @@ _MONTHS = (
     "nov(?:ember)?",
     "de[cz](?:ember)?",
 )
-# Short forms count only with their capital, and "Do" and "So" only where they cannot be those words.
-_SHORT_DAY_ENDS = r"(?=[.,:]? ?(?:\d|[-–/&]|bis\b|geschlossen))"
+# "Do", "So", and short forms without their capital count only where they cannot be other words.
+_AS_A_DAY = (
+    r"\b(?:(?=[.,:]? ?(?:(?:von |ab )?\d|[-–/&|]|bis\b|geschlossen|closed))"
+    r"|(?<=\b(?i:Mo|Di|Mi|Fr|Sa|Mon|Fri|Sat)\.? ?(?:[-–/&+]|und|bis) ?\w+))"
+)
 _WEEKDAYS = (
-    r"(?i:mondays?|montag\w*)|Mon?",
-    r"(?i:tuesdays?|dienstag\w*)|Tues?|Di",
-    r"(?i:wednesdays?|mittwoch\w*)|Wed|Mi",
-    rf"(?i:thursdays?|donnerstag\w*)|Thu(?:rs?)?|Do{_SHORT_DAY_ENDS}",
-    r"(?i:fridays?|freitag\w*)|Fri|Fr(?!\.? ?\d+(?:['’]|\.[-–]|\.\d\d(?![.\d]| ?[-–]| Uhr| bis)))",
-    r"(?i:saturdays?|samstag\w*|sonnabend\w*)|Sat?",
-    rf"(?i:sundays?|sonntag\w*)|Sun|So{_SHORT_DAY_ENDS}",
+    rf"(?i:mondays?|montag\w*|mon{_AS_A_DAY})|Mon?",
+    rf"(?i:tuesdays?|dienstag\w*|tue{_AS_A_DAY})|Tues?|Di",
+    rf"(?i:wednesdays?|mittwoch\w*|wed{_AS_A_DAY})|Wed|Mi",
+    rf"(?i:thursdays?|donnerstag\w*|thu{_AS_A_DAY})|Thu(?:rs?)?|Do{_AS_A_DAY}",
+    rf"(?i:fridays?|freitag\w*|fri{_AS_A_DAY})|Fri"
+    r"|Fr(?!\.? ?\d+(?:['’]|\.[-–]|\.\d\d(?![.\d]| ?[-–]| Uhr| bis)))",
+    rf"(?i:saturdays?|samstag\w*|sonnabend\w*|sat{_AS_A_DAY})|Sat?",
+    rf"(?i:sundays?|sonntag\w*|sonn(?=- )|sun{_AS_A_DAY})|Sun|So{_AS_A_DAY}",
 )
 _WEEKDAY = regex.compile(rf"\b(?:{'|'.join(f'({each})' for each in _WEEKDAYS)})\b")
-_MONTH = rf"(?P<name>{'|'.join(_MONTHS)})\b"
+MONTHS = "|".join(_MONTHS)
+_MONTH = rf"(?P<name>{MONTHS})\b"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?:\.?,? (?:(?P<year>\d{4})|['’](?P<year>\d\d))\b)?"
+_YEAR = r"(?:(?:\.?,? (?:of )?|-)(?:(?P<year>\d{4})|['’](?P<year>\d\d))\b)?"
 _DATE = regex.compile(
     r"(?<![\w:]|\d[.,/'’])(?:"
     r"(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"
     r"|(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})(?!\d)"
     r"|(?P<day>\d\d?)\.(?P<month>0?[1-9]|1[0-2])\.(?:(?P<year>\d\d)\b|(?!\d))"
-    r"|(?P<first>\d\d?)/(?P<second>\d\d?)(?<!24/7)(?:/(?P<year>\d{4}|\d\d))?\b"
+    r"|(?P<first>\d\d?)/(?P<second>\d\d?)(?<!24/7)(?! ?(?:hour|stunde))(?:/(?P<year>\d{4}|\d\d))?\b"
     r"|(?P<first>\d\d?)-(?P<second>\d\d?)-(?P<year>\d{4})\b"
-    rf"|{_DAY}(?:\. ?| of | ){_MONTH}{_YEAR}"
+    rf"|{_DAY}(?:\. ?| of |[ -]){_MONTH}{_YEAR}"
     rf"|{_MONTH}\.? (?:the )?{_DAY}\b(?![:.]\d| ?(?:[ap]m|uhr)\b){_YEAR}"
-    r"|(?P<day>\d\d?)(?:st|nd|rd|th)\b|(?<=\b(?:am|den|oder) )(?P<day>\d\d?)\.(?!\d)"
-    r"|(?P<day>\d\d?)(?= ?(?:[-–]|or|to|and) ?\d\d?(?:st|nd|rd|th)? (?:" + "|".join(_MONTHS) + r")\b)"
+    r"|(?P<day>\d\d?)(?:st|nd|rd|th)\b(?! floor)|(?<=\b(?:am|den|oder) )(?P<day>\d\d?)\.(?!\d)"
+    rf"|(?P<day>\d\d?)(?= ?(?:[-–]|or|to|and) ?\d\d?(?:st|nd|rd|th)? (?:{MONTHS})\b)"
     r"|(?P<day>\d\d?)\.(?= ?(?:[-–/]|bis|oder|und) ?\d\d?\.)|(?:year|jahr) \d{4}"
     r"|(?P<today>today|heute)(?= (?:at|um)\b)"
     r"|(?P<ahead>(?:day after )?tomorrow|übermorgen|(?<!(?:guten|am|heute|jeden) )morgen)\b"

@@ -14,15 +14,20 @@ from .dates import weekdays
 from .mentions import Statement, Truth
 
 _WEEK = frozenset(range(7))
+_HOLIDAYS = frozenset({7})
 _GROUPS = {
     r"weekdays|wochentags|unter der woche": frozenset(range(5)),
-    r"weekends?|wochenende": frozenset({5, 6}),
-    r"daily|every day|täglich|jeden tag": _WEEK,
+    r"(?<!(?:nice|good|great|lovely|your|schönes) )(?:weekends?|wochenende)": frozenset({5, 6}),
+    r"(?<!(?:freitag|samstag|friday|saturday)s? )(?:daily|every day|täglich|jeden tag)": _WEEK,
+    r"holidays|feiertag\w*": _HOLIDAYS,
 }
 _THROUGH = regex.compile(r"(?i)\.? ?(?:[-–]|to|through|thru|until|bis) ?")
-_CLOSED = regex.compile(r"(?i)\b(?:closed|geschlossen|ruhetag)\b")
-_BARE_RANGE = regex.compile(r"(?<![\d:.-])(\d\d?) ?[-–] ?(\d\d?)(?= ?(?:$|[,;\n]|\.(?!\d)|and\b|und\b))")
-_SENTENCE_END = regex.compile(r"[;!?\n]|(?<=\p{L}{4}|Uhr|[ap]m|:\d\d)\. ")
+_CLOSED = regex.compile(r"(?i)\b(?:closed|geschlossen|ruhetag|day off|haben wir zu(?=[.!,;]|$))\b")
+_NOT_OPEN = regex.compile(r"(?i)\b(?:not open|nicht (?:geöffnet|offen))\b")
+_BETWEEN = regex.compile(r"(?i)(?<=\bzwischen [\d.:]{1,5} )und\b")
+_HOUR = r"(\d\d?)(?:\.([0-5]\d))?"
+_BARE_RANGE = regex.compile(rf"(?<![\d:.-]){_HOUR} ?[-–] ?{_HOUR}(?= ?(?:$|[,;|\n]|\.(?!\d)|and\b|und\b))")
+_SENTENCE_END = regex.compile(r"[;!?]|(?<!: ?)\n|(?<=\p{L}{4}|Uhr|[ap]m|:\d\d)\. ")
 
 
 @dataclass(frozen=True)
@@ -86,8 +91,9 @@ def _week(text: str) -> dict[int, tuple[time, ...]]:
 
 
 def _spelled_out(text: str) -> str:
-    """Beside a weekday, "8-18" is a range of hours."""
-    return _BARE_RANGE.sub(r"\1:00-\2:00", text)
+    """Beside a weekday, "8-18" and "8.00-18.00" are ranges of hours."""
+    text = _BETWEEN.sub("bis", _NOT_OPEN.sub("closed", text))
+    return _BARE_RANGE.sub(lambda f: f"{f[1]}:{f[2] or '00'}-{f[3]}:{f[4] or '00'}", text)
 
 
 def _days(text: str) -> set[int]:
@@ -123,4 +129,6 @@ def _entries(text: str) -> Iterator[_Entry]:
             if runs and bool(runs[0][0].days) != bool(pair[0].days):
                 pair += runs.pop(0)
             days = frozenset(day for piece in pair for day in piece.days)
-            yield _Entry(pair[0].start, pair[-1].end, days, tuple(e.readings for e in pair if not e.days))
+            if days != _HOLIDAYS:  # they have no place in a week
+                hours = tuple(each.readings for each in pair if not each.days)
+                yield _Entry(pair[0].start, pair[-1].end, days - _HOLIDAYS, hours)

@@ -24,6 +24,8 @@ class Mention(Generic[V]):
 class Statement:
     """What one message says about a value."""
 
+    ordered: bool = True
+    """Whether the value is of a kind that has a more and a less."""
     right: set[str] = field(default_factory=set[str])
     """The parts of the value that it states, such as "date" and "time"."""
     wrong: list[str] = field(default_factory=list[str])
@@ -43,7 +45,7 @@ class Statement:
 
     def affirm(self, text: str, start: int, end: int, part: str) -> None:
         """The right value counts only where it is neither denied nor given as a mere bound."""
-        if hedged := hedge_on(text, start, end):
+        if hedged := hedge_on(text, start, end, ordered=self.ordered):
             self.ambiguous.append(hedged)
         else:
             self.right.add(part)

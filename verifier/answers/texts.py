@@ -21,7 +21,7 @@ _VARIABLE = regex.compile("|".join(f"({each})" for each in _SPELLINGS) + "|.", r
 _NAME = r"\p{Lu}[\p{L}-]{1,40}"
 _HOUSE = r"\d{1,4}[a-z]?\b"
 _ADDRESS = regex.compile(
-    rf"(?<![\p{{L}}-])[\p{{L}}-]{{0,40}}(?i:stra(?:ss|ß)e|str\.?|weg|gasse|platz"
+    rf"(?<![\p{{L}}-])(?!\p{{Ll}}+ing )[\p{{L}}-]{{0,40}}(?i:stra(?:ss|ß)e|str\.?|weg|gasse|platz"
     rf"|allee|ring|damm|ufer|quai|graben|markt) {_HOUSE}"
     rf"|\b{_HOUSE} (?:{_NAME} ){{1,3}}(?:Street|St|Road|Rd|Avenue|Ave"
     r"|Lane|Way|Square|Drive|Place|Boulevard)\b"
@@ -37,7 +37,7 @@ def address_truth(answer: Answer, value: str | None) -> Truth:
     parts = _parts(value or "")
 
     def examine(text: str) -> Statement:
-        statement, rest = Statement(), text
+        statement, rest = Statement(ordered=False), text
         for part in (*parts, *(part for other in answer.also for part in _parts(other))):
             spans = [found.span() for found in _spelled_anyhow(part).finditer(rest)]
             for start, end in spans if part in parts else ():
@@ -53,7 +53,7 @@ def text_truth(answer: Answer, value: str | None) -> Truth:
     shape = regex.compile(rf"(?<!\w)(?:{answer.like})\w*", regex.IGNORECASE)
 
     def examine(text: str) -> Statement:
-        statement = Statement()
+        statement = Statement(ordered=False)
         named = (mention(each, [_bare(each[0])]) for each in shape.finditer(text, timeout=REGEX_SECONDS))
         statement.weigh(text, named, value and _bare(value), "text", map(_bare, answer.also))
         return statement
@@ -67,13 +67,16 @@ def _parts(address: str) -> list[str]:
 
 
 def _spelled_anyhow(part: str) -> regex.Pattern[str]:
-    pattern = "".join(
-        f"(?:{_SPELLINGS[found.lastindex - 1]})" if found.lastindex else regex.escape(found[0])
-        for found in _VARIABLE.finditer(part)
-    )
+    pattern = "".join(map(_spellings, _VARIABLE.finditer(part)))
     return regex.compile(
         rf"(?<!\w|[\w]-(?<!CH-|D-)|{_ANOTHER_STREET}){pattern}{_ANOTHER_HOUSE}", regex.IGNORECASE
     )
+
+
+def _spellings(found: regex.Match[str]) -> str:
+    """English drops an umlaut's dots, as in Zurich."""
+    undotted = regex.escape(found[0].translate(str.maketrans("äöüÄÖÜ", "aouAOU")))
+    return f"(?:{_SPELLINGS[found.lastindex - 1]}|{undotted})" if found.lastindex else undotted
 
 
 def _bare(text: str) -> str:
