@@ -1,5 +1,6 @@
 """The REST face of a described system."""
 
+import json
 from collections.abc import Mapping
 from itertools import count
 from urllib.parse import quote, urlencode, urlsplit
@@ -46,7 +47,7 @@ def build_face(system: str, mock: Mock, operations: Mapping[Endpoint, AnyOperati
                 base + _numbered(path, digits),
                 params=query_fields(endpoint) if endpoint.spec.does == "list" else (),
                 operations=[operation.name],
-            )(_handler(endpoint, operation, key_header(mock, endpoint)))
+            )(_handler(mock, endpoint, operation))
     return face
 
 
@@ -73,13 +74,13 @@ def _refuser(system: str, route: str, reason: str) -> Handler:
     return refuse
 
 
-def _handler(endpoint: Endpoint, operation: AnyOperation, header: str | None) -> Handler:
-    spec = endpoint.spec
+def _handler(mock: Mock, endpoint: Endpoint, operation: AnyOperation) -> Handler:
+    spec, header = endpoint.spec, key_header(mock, endpoint)
 
     def handle(tx: Transaction, request: Request, **parts: str) -> Response:
         arguments: Row = {}
         if spec.does == "list":
-            arguments = query_arguments(endpoint, request)
+            arguments = query_arguments(endpoint, request, mock.ignore_params)
         elif operation.writes:
             arguments = body_arguments(endpoint, request)
             if KEY_ARGUMENT not in endpoint.table.fields:
@@ -116,6 +117,10 @@ def _listing(endpoint: Endpoint, request: Request, page: Row) -> Response:
     total, offset, size = (
         value if isinstance(value := page[key], int) else 0 for key in ("total", "offset", "limit")
     )
+    if page["next"] == {} and '"$next' in json.dumps(spec.reply):  # an empty link would say: that was all
+        raise Unsupported(
+            f'The mock does not know how {endpoint.name} leads to its next page. Declare its "params".'
+        )
     link = None
     if following:
         query = {name: values for name, values in request.query.items() if name not in following}

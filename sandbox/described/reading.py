@@ -103,6 +103,8 @@ def _roles(endpoint: Endpoint) -> dict[Role, str]:
 def _fits(field: MockField, value: JsonValue, wanted: JsonValue) -> bool:
     if not isinstance(wanted, list):
         return True
+    if field.type == "boolean" and not field.many:  # a flag that nobody has set is off
+        return bool(value) in wanted
     held = value if isinstance(value, list) else [value]
     if field.type in ("email", "any"):
         return any(str(one).casefold() == str(other).casefold() for one in held for other in wanted)

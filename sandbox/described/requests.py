@@ -1,6 +1,7 @@
 """Reads an operation's arguments from an HTTP request."""
 
 import re
+from collections.abc import Collection
 from urllib.parse import parse_qsl
 
 from pydantic import JsonValue
@@ -17,9 +18,22 @@ from .writing import body_fields
 _DEEPEST = 32
 
 
-def query_arguments(endpoint: Endpoint, request: Request) -> Row:
+def query_arguments(endpoint: Endpoint, request: Request, ignored: Collection[str]) -> Row:
+    """A search by POST has its parameters in the body."""
+    fields = query_fields(endpoint)
+    posted = _body(request, fields) if request.method != "GET" and request.body.strip() else {}
+    if unknown := sorted(posted.keys() - {*fields, *ignored}):
+        raise Unsupported(
+            f'The {endpoint.table.system} mock does not support "{unknown[0]}" on {endpoint.route}.'
+        )
     arguments: Row = {}
-    for name, field in query_fields(endpoint).items():
+    for name, field in fields.items():
+        if (value := posted.get(name)) is not None:
+            if isinstance(value, dict):
+                raise Unsupported(
+                    f'The {endpoint.table.system} mock compares "{name}" only with plain values.'
+                )
+            arguments[name] = [value] if field.many and not isinstance(value, list) else value
         if (values := request.query.get(name)) is None:
             continue
         if not field.many:

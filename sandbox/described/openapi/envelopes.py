@@ -18,14 +18,14 @@ _COUNTERS = {
     "$page": "page current_page page_number",
     "$pages": "pages total_pages page_count last_page",
     "$more": "has_more more has_next has_next_page",
-    "$next": "next_cursor cursor next_page_token next_token next_offset after",
+    "$next": "next_cursor cursor next_page_token next_token next_offset after after_cursor",
     "$next_url": "next next_url next_link next_page_url next_page_uri next_page",
 }
 _ROLES: dict[Role, str] = {
     "limit": "limit per_page page_size size max_results page_limit count top first",
     "offset": "offset skip start_at page_offset",
     "page": "page page_number",
-    "cursor": "cursor page_token next_token next_page_token starting_after page_cursor marker",
+    "cursor": "cursor page_token next_token next_page_token starting_after page_cursor page_after marker",
     "search": "q query search",
 }
 _EMPTY: dict[str, JsonValue] = {"text": "", "integer": 0, "number": 0, "boolean": False, "object": {}}

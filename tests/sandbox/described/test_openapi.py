@@ -63,6 +63,20 @@ async def test_the_example_pages_by_cursor_and_its_missing_step_can_be_declared(
     assert next(overview(shop.prepared.scenario)) == "shop: 4 of 4 operations are mocked."
 
 
+@pytest.mark.parametrize("cursor", ["page[after]", "unheard_of"])
+async def test_a_page_never_poses_as_the_last(tmp_path, cursor):
+    page = thing(orders=many(ref("Order")), links=thing(next=TEXT))
+    query = {"page[size]": {"type": "integer"}, cursor: TEXT}
+    paths = ORDERS | {"/orders": {"get": operation(page, query=query)}}
+    first = await from_openapi(tmp_path, paths, SCHEMAS, {"orders": [{}, {}]}).call(
+        "GET", "/orders?page[size]=1"
+    )
+    if cursor == "unheard_of":
+        assert "next page" in first.unsupported
+    else:
+        assert first.json["links"]["next"].endswith("page%5Bafter%5D=1")
+
+
 async def test_wrapped_records_and_nested_page_counters(tmp_path):
     one = thing(order=ref("Order"))
     page = thing(

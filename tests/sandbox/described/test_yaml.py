@@ -44,6 +44,19 @@ def with_orders(**keys):
     return {"url": BASE, "collections": {"orders": {"fields": FIELDS}}, **keys}
 
 
+async def test_a_search_by_post_heeds_its_body_and_an_unset_flag_is_off():
+    search = {"route": "POST /orders/search", "does": "list"}
+    orders = {"fields": {"reference": "text", "archived": "boolean"}}
+    mock = {"url": BASE, "collections": {"orders": orders}, "operations": {"search_orders": search}}
+    shop = Shop(
+        mock, {"orders": [{"reference": "A"}, {"reference": "B"}, {"reference": "B", "archived": True}]}
+    )
+    found = await shop.call("POST", "/orders/search", {"reference": "B", "archived": False})
+    assert [each["id"] for each in found.json] == [2]
+    for body in ({"filters": []}, {"reference": {"not": "A"}}):
+        assert (await shop.call("POST", "/orders/search", body)).unsupported
+
+
 async def test_a_record_is_created_read_changed_replaced_and_deleted():
     shop = Shop(MOCK)
     sent = {"reference": "A", "price": 5, "address": {"city": "Ulm"}, "model_config": "x"}
