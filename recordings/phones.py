@@ -6,10 +6,11 @@ from collections.abc import Callable
 import phonenumbers
 
 _REGIONS = ("DE", "CH", "AT", "GB", "FR")
-_GAP = r"(?:[ \u00a0\u202f]{0,2}[/\u2013-][ \u00a0\u202f]{0,2}|[ \u00a0\u202f]{1,2}|\.)"
+_PLAIN = str.maketrans("\u00a0\u2007\u2009\u202f\u2010\u2011\u2012", "    ---")
+_GAP = r"(?: {0,2}[/\u2013-] {0,2}| {1,2}|\.)"
 _GROUP = r"(?:\(\+?[0-9]{1,6}\)|[0-9]{1,15}+)"
 _CANDIDATE = re.compile(
-    rf"(?<![\w+])(?:\+ ?)?{_GROUP}(?:{_GAP}?{_GROUP}){{0,11}}(?![\w@]|[:,'’][0-9]{{1,3}}\b)"
+    rf"(?<![\w+])(?:\+ ?)?{_GROUP}(?:{_GAP}?{_GROUP}){{0,11}}(?![\w@]|[:,'’](?!0[1-9][0-9]\b)[0-9]{{1,3}}\b)"
 )
 _DATE = re.compile(r"[0-3]?[0-9]([./-]) ?[0-3]?[0-9]\1 ?(?:19|20)?[0-9]{2}(?![0-9]|\1[0-9])")
 _MONTHS_OR_HOURS = re.compile(
@@ -18,7 +19,8 @@ _MONTHS_OR_HOURS = re.compile(
 _AMERICAN = re.compile(r"(?:1[ -])?(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}[.-])[0-9]{3}[.-][0-9]{4}")
 _LINK = r"(?:[ .:#=-]{0,4}(?:nummer|number|nr|no|id|ist|is|lautet)){0,3}[ .:#=-]{0,5}$"
 _PHONE_CUE = re.compile(
-    r"(?:\b(?:t[eé]l|mob|cell|fon)|telefon|phone|mobile?|handy|natel|fax|ruf|whatsapp|durchwahl)" + _LINK,
+    r"(?:\b(?:t[eé]l|mob|cell|fon)|telefon|phone|mobile?|handy|natel|fax|ruf|whatsapp|wa\.me/|durchwahl)"
+    + _LINK,
     re.I,
 )
 _OTHER_CUE = re.compile(
@@ -29,16 +31,17 @@ _OTHER_CUE = re.compile(
 )
 _PART_OF_CODE = re.compile(r"(?:[A-Z0-9][/_-]|[0-9][.'’]|\b0,)$|\b[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4})* $")
 _CURRENCY = re.compile(r" ?(?:€|\$|(?:EUR|CHF|USD|Euro|Franken)\b)")
-_STARTS = re.compile(r"(?:^|(?<=[ \u00a0/\u2013]))[(+0]")
+_STARTS = re.compile(r"(?:^|(?<=[ /\u2013]))[(+0]")
 
 
 def replace_phones(text: str, substitute: Callable[[str], str]) -> str:
     """`substitute` gets a number's digits without country and trunk prefix, alike for all its spellings."""
     pieces: list[str] = []
     done = position = 0
-    while found := _CANDIDATE.search(text, position):
+    plain = text.translate(_PLAIN)
+    while found := _CANDIDATE.search(plain, position):
         position = found.end()
-        if phone := _phone_within(text, found):
+        if phone := _phone_within(plain, found):
             start, position, digits = phone
             pieces += [text[done:start], substitute(digits)]
             done = position

@@ -44,6 +44,9 @@ def test_phone_numbers_are_replaced(number):
         ("0171 2345678 09:30 Uhr", "{} 09:30 Uhr"),
         ("Bestellung 4711,0171 2345678", "Bestellung 4711,{}"),
         ("Order 4711 0171 2345678", "Order 4711 {}"),
+        ("079\u2009555\u200912\u200934 or 079\u2011555\u201112\u201134", "{0} or {0}"),
+        ("079 555 12 34,079 555 12 34", "{0},{0}"),
+        ("https://wa.me/41795551234", "https://wa.me/{}"),
     ],
 )
 def test_a_number_is_found_among_other_digits(text, expected):
