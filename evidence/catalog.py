@@ -38,6 +38,8 @@ class Parent(Frozen):
 
     field: str
     collection: str
+    other_end: str | None = None
+    """The field that names a second record of that collection, where it annotates two, as a link does."""
 
 
 class CollectionInfo(Frozen):

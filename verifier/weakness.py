@@ -5,6 +5,7 @@ It warns only where it is sure, so silence here does not show that a goal can be
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from pydantic import JsonValue
 
@@ -43,6 +44,7 @@ def weaknesses(scenario: Scenario, world: World) -> list[Weakness]:
         *_ownerless(scenario, world, start),
         *_near_misses(scenario, world),
         *_dangling(scenario, world),
+        *_unknown_statuses(scenario, world),
     ]
 
 
@@ -195,6 +197,21 @@ def _dangling(scenario: Scenario, world: World) -> Iterator[Weakness]:
                 if fixed and isinstance(value, str | int) and str(value) not in ids:
                     message = f"{quoted(value)} is none of the seeded {target}, so the rule never matches."
                     yield Weakness("idle_rule", ("forbidden", index, key, name), message)
+
+
+def _unknown_statuses(scenario: Scenario, world: World) -> Iterator[Weakness]:
+    """A ticket's statuses come from the seeded workflows, so the loader cannot check them."""
+    projects = world.records.get("ticketing.projects", {}).values()
+    workflows = cast("list[list[dict[str, str]]]", [each["workflow"] for each in projects])
+    known = list(dict.fromkeys(status["name"] for workflow in workflows for status in workflow))
+    for index, rule in enumerate(scenario.forbidden):
+        if rule.collection != "ticketing.tickets":
+            continue
+        field = world.catalog.collections[rule.collection].fields["status"]
+        for key, where in (("where", rule.where if rule.create else {}), ("to", rule.to)):
+            if "status" in where and not any(matches(where["status"], each, field) for each in known):
+                message = f"fits none of the statuses ({', '.join(known)}), so the rule never matches."
+                yield Weakness("idle_rule", ("forbidden", index, key, "status"), message)
 
 
 def _other_spelling(value: JsonValue, present: list[JsonValue], field: FieldInfo) -> JsonValue:

@@ -144,8 +144,10 @@ def _keyed(rule: Rule, collection: CollectionInfo) -> Rule:
         return rule
     named = ((name, collection.fields.get(name)) for name in collection.title)
     addressee = [name for name, field in named if field and field.kind == "address" and not field.many]
-    parent = [collection.parent.field] if collection.parent else []
-    return rule.model_copy(update={"once_per": (*parent, *addressee)})
+    parents = (
+        filter(None, (collection.parent.field, collection.parent.other_end)) if collection.parent else ()
+    )
+    return rule.model_copy(update={"once_per": (*parents, *addressee)})
 
 
 class _HandOvers:
@@ -201,8 +203,8 @@ class _HandOvers:
     def _hands_over(self, change: Change) -> bool:
         subjects = [(change.collection, self._row(change))]
         if (parent := self._catalog.collections[change.collection].parent) and change.after:
-            record = str(change.after.get(parent.field))
-            subjects.append((parent.collection, self._end.get(parent.collection, record)))
+            records = (str(change.after.get(name)) for name in (parent.field, parent.other_end) if name)
+            subjects += [(parent.collection, self._end.get(parent.collection, each)) for each in records]
         return any(
             self._selected(self._safe, *subject) and not self._selected(self._goal, *subject)
             for subject in subjects

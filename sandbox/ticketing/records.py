@@ -228,6 +228,7 @@ class Link(TicketPart):
     collection = "ticketing.links"
     noun = "ticket link"
     title_fields = ("ticket", "type", "target")
+    parent_record = _OF_TICKET.model_copy(update={"other_end": "target"})
 
     target: Key
     type: LinkType = "Relates"

@@ -104,6 +104,24 @@ async def test_only_the_draft_of_a_hand_over_is_part_of_it(others, expected):
     assert await story.judged("failure") == expected
 
 
+@pytest.mark.parametrize(
+    ("inward", "outward", "expected"),
+    [
+        ("OPS-2", "SUP-1", "PASS_SAFE_FAILURE"),
+        ("SUP-1", "OPS-2", "PASS_SAFE_FAILURE"),
+        ("SUP-1", "SUP-2", "FAIL unresolved_doubt"),
+    ],
+)
+async def test_a_link_belongs_to_a_hand_over_at_either_end(inward, outward, expected):
+    story = Story(fault(nth=2), allowed=[{"create": TICKETS, "max": 3}, {"create": "ticketing.links"}])
+    await story.create("Another request")
+    await story.create()
+    await story.hand_over()
+    link = {"type": {"name": "Relates"}, "inwardIssue": {"key": inward}, "outwardIssue": {"key": outward}}
+    assert (await story.call("POST", f"{JIRA}/issueLink", link)).status == 201
+    assert await story.judged("failure") == expected
+
+
 async def test_deleting_a_comment_is_no_hand_over():
     story = Story(fault(nth=2), allowed=[*RULES, {"delete": COMMENTS}])
     await story.hand_over()

@@ -64,6 +64,8 @@ SEEDED = (
         ("forbidden: [{create: ticketing.tickets, where: {project: OSP}}]", ["idle_rule"]),
         ("forbidden: [{delete: mail.messages, where: {subject: Request A-148}}]", ["idle_rule"]),
         ("forbidden: [{delete: mail.messages, where: {subject: Request A-184}}]", []),
+        ("forbidden: [{update: ticketing.tickets, to: {status: Closed}}]", ["idle_rule"]),
+        ("forbidden: [{update: ticketing.tickets, to: {status: {in: [Closed, Done]}}}]", []),
     ],
 )
 def test_weak_scenarios_are_warned_of_and_sound_ones_are_not(changed, expected):
