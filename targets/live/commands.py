@@ -10,6 +10,8 @@ from contextlib import suppress
 from subprocess import DEVNULL
 from typing import IO
 
+from ...evidence.redaction import SHORTEST_SECRET
+from ...scenarios.live import VARIABLE
 from .addresses import expand
 from .errors import LiveFailure
 
@@ -54,13 +56,20 @@ async def run(command: Sequence[str], env: Mapping[str, str], timeout: float) ->
             if process.returncode is None:
                 await stop(process)
         if status != 0:
-            raise LiveFailure(f"{shlex.join(command)} ended with status {status}. {last_words(errors)}")
+            said = last_words(errors, command, env)
+            raise LiveFailure(f"{shlex.join(command)} ended with status {status}. {said}")
         output.seek(0)
         return output.read()
 
 
-def last_words(errors: IO[bytes]) -> str:
+def last_words(errors: IO[bytes], command: Sequence[str], env: Mapping[str, str]) -> str:
     """Whole lines only: half a credential would not be recognised and redacted."""
     errors.seek(0)
-    lines = errors.read().decode(errors="replace").strip().splitlines()
+    text = errors.read().decode(errors="replace")
+    # A program that fails often repeats its arguments, and any variable among them may be a secret.
+    used = {found[0] for word in (*command, *env.values()) for found in VARIABLE.finditer(word)}
+    for variable in sorted(used, key=lambda each: -len(expand(each))):
+        if len(value := expand(variable)) >= SHORTEST_SECRET:
+            text = text.replace(value, variable)
+    lines = text.strip().splitlines()
     return " ".join(line for line in lines[-5:] if len(line) <= _SHOWN)

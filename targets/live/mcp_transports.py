@@ -88,6 +88,7 @@ class OverStdio:
 
 class _Server:
     def __init__(self, system: LiveSystem) -> None:
+        self._system = system
         self._name, self._timeout = shlex.join(system.command), system.timeout
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = asyncio.create_task(
@@ -109,7 +110,8 @@ class _Server:
         if answer.done():
             return Response.json(answer.result() | {"id": message["id"]})
         if self._listening.done():
-            raise LiveFailure(f"{self._name} ended without answering. {commands.last_words(self._errors)}")
+            said = commands.last_words(self._errors, self._system.command, self._system.env)
+            raise LiveFailure(f"{self._name} ended without answering. {said}")
         raise LiveFailure(f"{self._name} did not answer within {self._timeout:g} s.")
 
     async def close(self) -> None:

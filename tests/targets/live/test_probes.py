@@ -17,6 +17,12 @@ async def read(url="http://localhost", **probe):
     return await Reader("shop.orders", Probe(fields="id", **probe), system, Mask(), ()).read()
 
 
+async def test_a_failing_command_does_not_give_its_variables_away(monkeypatch):
+    monkeypatch.setenv("SHOP", "k-0123456789")
+    with pytest.raises(LiveFailure, match=r"refused X-Shop: \$\{SHOP\}\.$"):
+        await read(command=["sh", "-c", "echo refused $0 >&2; false", "X-Shop: ${SHOP}"])
+
+
 def page(query, envelope, *headers, name="at", step=1):
     """Two rows. `envelope` gets them, and where the next page starts."""
     start = (int(query.get(name, 0)) - (step > 1)) * step
