@@ -68,6 +68,8 @@ class Plan(Frozen):
     time_scale: float = 1.0
     replay: str | None = None
     """Where recorded model answers come from. Such trials are not independent."""
+    conditions: dict[str, str] = {}
+    """Digests of what else decides a trial, so that the parts of a run are known to be alike."""
     suite: bool = False
     trials: int
     scenarios: tuple[PlannedScenario, ...]

@@ -23,6 +23,10 @@ def plan_digest(scenarios: Sequence[PlannedScenario], trials: int, thresholds: S
     )
 
 
+def condition_digests(**conditions: object) -> dict[str, str]:
+    return {name: _digest(value) for name, value in conditions.items()}
+
+
 def planned_scenario(scenario: Scenario) -> PlannedScenario:
     return PlannedScenario(
         id=scenario.id,

@@ -18,7 +18,7 @@ from ..scenarios.suite import Suite, SuiteAgent
 from ..targets.live.addresses import check_consent
 from .agent import Agent
 from .conversation.needs import check_needs
-from .digests import plan_digest, planned_scenario
+from .digests import condition_digests, plan_digest, planned_scenario
 from .loading import is_suite, load_scenarios, load_suite
 from .options import Options
 from .plugins import load_plugins
@@ -84,12 +84,24 @@ class Job:
             capture=self.options.capture,
             time_scale=self.options.time_scale,
             replay=self.options.replay and self.options.replay.source,
+            conditions=self._conditions(),
             suite=self.suite is not None,
             trials=self.trials,
             scenarios=scenarios,
             thresholds=thresholds,
             digest=plan_digest(scenarios, self.trials, thresholds),
             baseline=baseline,
+        )
+
+    def _conditions(self) -> dict[str, str]:
+        """Credentials, hosts and ports are left out, since they differ between machines."""
+        secrets, options = self.secrets, self.options
+        return condition_digests(
+            env={name: text for name, text in self.agent.env.items() if text not in secrets},
+            chat=self.agent.chat,
+            hold=float(options.hold),
+            judge=options.judge and options.judge.model,
+            customer_model=options.customer_model and options.customer_model.model,
         )
 
     def _thresholds(self) -> tuple[Threshold, ...]:

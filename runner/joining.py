@@ -68,7 +68,10 @@ def _difference(then: Plan, now: Plan) -> str | None:
     if changed := sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name)):
         return f"the scenarios differ: {', '.join(changed)}"
     before, after = (
-        plan.model_dump(exclude={"started": True, "baseline": {"directory"}}) for plan in (then, now)
+        plan.model_dump(exclude={"started": True, "conditions": True, "baseline": {"directory"}})
+        | plan.conditions
+        for plan in (then, now)
     )
-    names = [_WORDS.get(name, name) for name in before if before[name] != after[name] and name != "digest"]
+    differing = (name for name in before if name != "digest" and before[name] != after.get(name))
+    names = [_WORDS.get(name, name) for name in differing]
     return f"these differ: {', '.join(names)}" if names else None

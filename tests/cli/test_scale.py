@@ -93,7 +93,10 @@ def test_after_kill_9_no_agent_runs_and_resume_finishes_the_rest(here, seed):
         cwd=here,
     )
     assert (changed.returncode, "the scenarios differ: case" in changed.stderr) == (2, True)
-    results = json.loads(afterwrite(*words, "--resume", *EVERY_THIRD_FAILS, cwd=here).stdout)
+    changed = afterwrite(*words, "--resume", "--env", "MODEL=another", *EVERY_THIRD_FAILS, cwd=here)
+    assert (changed.returncode, "these differ: env." in changed.stderr) == (2, True)
+    rotated = ("--env", "API_KEY=another-key")
+    results = json.loads(afterwrite(*words, "--resume", *rotated, *EVERY_THIRD_FAILS, cwd=here).stdout)
     assert verdicts(results) == expected(20)
     assert started(here) == sorted(set(range(20)) - kept)
 
