@@ -46,6 +46,10 @@ def run(
     for name, value in lists.items():
         if isinstance(value, str):
             raise UserError(f"{name} is the string {value!r}. Give a list of strings.")
+    numbers: dict[str, object] = {"hold": hold, "linger": linger, "time_scale": time_scale}
+    for name, number in (numbers | {"trials": trials, "jobs": jobs}).items():
+        if not isinstance(number, int | float | None):
+            raise UserError(f"{name} is {number!r}. Give a number; times are in seconds.")
     if jobs < 1:
         raise UserError(f"jobs is {jobs}, but must be at least 1.")
     choices = Choices(

@@ -16,9 +16,12 @@ def test_run_and_verify(tmp_path):
     assert (tmp_path / "run/report.html").is_file()
 
 
-def test_a_command_given_as_a_string_is_refused(tmp_path):
-    with pytest.raises(api.UserError, match="list of strings"):
-        api.run(write_scenario(tmp_path / "case.yaml"), command="python agent.py")
+@pytest.mark.parametrize(
+    ("given", "advice"), [({"command": "python agent.py"}, "list of strings"), ({"hold": "5s"}, "a number")]
+)
+def test_a_string_in_place_of_a_list_or_a_number_is_refused(tmp_path, given, advice):
+    with pytest.raises(api.UserError, match=advice):
+        api.run(write_scenario(tmp_path / "case.yaml"), **given)
 
 
 def run_pytest(directory, *options):
