@@ -22,11 +22,12 @@ async def graded(evidence: Evidence, scenario: Scenario, subject: Subject, judge
     if evidence.problems or not (scenario.judged or evidence.agent.claim_source == "judge"):
         return evidence
     secrets = secrets_in(subject.command, subject.env) | evidence.credentials
-    shown = Redactor(secrets, public=scenario.model_dump_json()).evidence(evidence)
+    redactor = Redactor(secrets, public=scenario.model_dump_json())
     try:
-        grades, claim = await grade_trial(judge, scenario, shown)
+        grades, claim = await grade_trial(judge, scenario, redactor.evidence(evidence))
     except Exception as error:  # Without grades the trial cannot pass, and the run goes on.
         structlog.get_logger().error("grading_failed", error=f"{type(error).__name__}: {error}")
         return evidence
     agent = evidence.agent.model_copy(update={"claim": claim})
-    return evidence.model_copy(update={"grades": tuple(grades), "agent": agent})
+    saved = (each.model_copy(update={"reason": redactor.text(each.reason)}) for each in grades)
+    return evidence.model_copy(update={"grades": tuple(saved), "agent": agent})

@@ -163,12 +163,14 @@ def test_a_model_plays_the_customer(trial):
 
 def test_no_key_reaches_a_model_or_the_evidence(trial, monkeypatch):
     monkeypatch.setenv("GRADER", "key-of-the-judge")
-    talk = {"task": "tell", "customer": {"persona": "Anyone."}}
+    talk = {"task": "tell", "customer": {"persona": "Anyone."}, "judged": [{"check": "tone"}]}
+    line = {"message": "Bye", "leaving": True, "verdict": "pass", "reason": "Sent key-of-the-judge"}
     env = {"SHOP_TOKEN": "key-of-the-agent"}
-    with stand_in(lambda _: {"message": "Bye", "leaving": True}, key_env="GRADER") as (judge, requests):
+    with stand_in(lambda _: line, key_env="GRADER") as (judge, requests):
         done = trial(talk, STDIO, env=env, chat="json-lines", judge=judge)
     assert "token [redacted" in requests[0]["messages"][-1]["content"]
     assert "key-of-the-judge" in done.evidence.credentials
+    assert done.evidence.grades[0].reason.startswith("Sent [redacted")
 
 
 @pytest.mark.parametrize(
