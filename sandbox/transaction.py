@@ -74,7 +74,8 @@ class Transaction:
     def get(self, kind: type[R], record_id: str | int) -> R | None:
         key = str(record_id)
         touched = self._overlay.get(kind.collection, {})
-        return cast("R | None", touched[key] if key in touched else self._seed(kind).get(key))
+        record = touched[key] if key in touched else self._seed(kind).get(key)
+        return None if record is None else _lender(kind)(record)
 
     def has_seen(self, kind: type[Record], record_id: str) -> bool:
         """Whether a record has or had this id."""
@@ -88,10 +89,11 @@ class Transaction:
     def all(self, kind: type[R]) -> Iterator[R]:
         """Oldest first."""
         seed, touched = self._seed(kind), dict(self._overlay.get(kind.collection, {}))
+        lend = _lender(kind)
         for key, seeded in seed.items():
             if (record := touched.pop(key, seeded)) is not None:
-                yield cast(R, record)
-        yield from (cast(R, record) for record in touched.values() if record is not None)
+                yield lend(record)
+        yield from (lend(record) for record in touched.values() if record is not None)
 
     def find(self, kind: type[R], **equal: object) -> list[R]:
         """The records whose fields equal these values, oldest first."""
@@ -119,7 +121,8 @@ class Transaction:
         seeded = sorted((key for key in {*ids, *touched} if key in seed), key=places.__getitem__)
         keys = (*seeded, *(key for key in touched if key not in seed))
         records = (touched[key] if key in touched else seed[key] for key in keys)
-        return [cast(R, record) for record in records if record is not None]
+        lend = _lender(kind)
+        return [lend(record) for record in records if record is not None]
 
     def insert(self, record: R, *, bookkeeping: bool = False) -> R:
         if self.get(type(record), record.record_id) is not None:
@@ -190,7 +193,7 @@ class Transaction:
     def _stage(self, record: Record, old: Record | None, new: Record | None, bookkeeping: bool) -> None:
         """Several writes to one record in one operation are one change."""
         collection, key, action = record.collection, record.record_id, max(len(self.actions) - 1, 0)
-        self._overlay.setdefault(collection, {})[key] = new
+        self._overlay.setdefault(collection, {})[key] = None if new is None else _lender(type(new))(new)
         if not self._journaled:
             return
         before, after = old.row() if old else None, new.row() if new else None
@@ -218,6 +221,16 @@ class Transaction:
             action=action,
         )
         self.changes.insert(place, change)
+
+
+def _lender(kind: type[R]) -> Callable[[Record], R]:
+    """A plug-in gets copies. Were it to alter a stored list in place, no change would be recorded."""
+    ours = kind.__module__.startswith(f"{__package__}.")
+    if ours or not any(
+        each.many or each.kind in ("object", "any") for each in describe_fields(kind).values()
+    ):
+        return lambda record: cast(R, record)
+    return lambda record: cast(R, record.model_copy(deep=True))
 
 
 def _outcome(action: Action, refusal: Refusal) -> str:

@@ -22,6 +22,7 @@ class Box(Record):
 
     id: str
     label: str = ""
+    tags: list[str] = []
     state: Annotated[str, STEP] = "open"
     seen: Annotated[bool, BOOKKEEPING] = False
     version: Annotated[int, STAMP] = 0
@@ -69,6 +70,14 @@ def remove(tx, edit: Edit):
     tx.delete(tx.require(Box, edit.id))
 
 
+@SHELF.writes()
+def tag(tx, edit: Edit):
+    box = tx.find(Box, id=edit.id)[0]
+    box.tags.append("new")
+    tx.update(box)
+
+
+FACE.route("POST", "/boxes/{id}/tags")(lambda tx, asked, id: Response.json(tag(tx, Edit(id=id))))
 FACE.route("POST", "/boxes")(lambda tx, asked: Response.json(add(tx, Labels(**json_body(asked)))))
 FACE.route("PUT", "/boxes/{id}")(
     lambda tx, asked, id: Response.json(change(tx, Edit(id=id, values=json_body(asked))))
@@ -103,6 +112,13 @@ async def test_trials_share_the_seed_and_nothing_else(shelf):
     await shelf.call("POST", URL, {"labels": ["x"]})
     assert (await other.prepare(request("GET", URL))).planned.reply.body == b'["old"]'
     assert (await other.prepare(request("POST", URL, {"labels": ["y"]}))).planned.reply.body == b'["1"]'
+
+
+async def test_a_list_that_a_plug_in_alters_in_place_is_a_change_and_spares_the_seed(shelf):
+    (change,) = (await shelf.call("POST", f"{URL}/a/tags")).changes
+    assert (change.before["tags"], change.after["tags"]) == ([], ["new"])
+    other = shelf.blueprint.open(lambda: NOW)
+    assert (await other.prepare(request("GET", f"{URL}?show=tags"))).planned.reply.body == b"[[]]"
 
 
 async def test_a_partial_commit_keeps_a_prefix(shelf):
