@@ -20,8 +20,8 @@ SHORTEST_SECRET = 8
 """Shorter values, such as "dummy" or "1", would match ordinary text."""
 
 _NAMES = (
-    r"api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|passw(?:or)?d|credentials?|assertion"
-    r"|token(?<!pagetoken|synctoken|skiptoken|max_token)(?<!page_token)"
+    r"api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|passw(?:or)?d(?:_?hash)?"
+    r"|credentials?|assertion|token(?<!pagetoken|synctoken|skiptoken|max_token)(?<!page_token)"
     r"|device_code|code_verifier|authorization|cookie"
 )
 _NAME = f"(?:{_NAMES})"

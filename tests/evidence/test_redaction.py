@@ -14,6 +14,7 @@ from tests.support.stories import Story
         '{"access_token": "s3cret", "password":"s3\\ncret"}',
         '"{\\"api_key\\": \\"s3cret\\"}"',
         "{'client_secret': 's3cret'}",
+        '{"Password_Hash": "s3cret"}',
         "GET https://x.example/a?key=s3cret&b=1",
         "postgresql://agent:s3cret@localhost/db",
         "sk-ant-s3cret0123456789abcdef",
