@@ -13,6 +13,7 @@ from .output import Transcript, text_input, text_output
 
 _RESTARTS_FOR_ALWAYS = 3
 _STEP = 0.25
+_LAST_REPORT = 5.0
 _START_UP = 10.0
 """Computing does not speed up with the clock. Under a time scale, up to this many real seconds before the
 first call are not charged to the time limit."""
@@ -67,7 +68,7 @@ class AgentProcess:
                 subject.command, capture.environment(), subject.cwd, (stdin, stdout, stderr)
             )
             self._timed_out = not await self._ends_in_time(launch)
-            if not self._timed_out and not await self._rest_ends(launch):
+            if not self._timed_out and not await self._rest_ends(launch, supervisor):
                 self._report_stragglers(supervisor.running())
             self._capture = None
             await supervisor.kill()
@@ -94,10 +95,13 @@ class AgentProcess:
         clock = self._recorder.clock
         return await self._comes(launch.ended, lambda: clock.real(self._deadline() - clock.elapsed()))
 
-    async def _rest_ends(self, launch: Launch) -> bool:
+    async def _rest_ends(self, launch: Launch, supervisor: Supervisor) -> bool:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self._linger
-        return await self._comes(launch.all_ended, lambda: deadline - loop.time())
+        if await self._comes(launch.all_ended, lambda: deadline - loop.time()):
+            return True
+        # The supervisor's report that none is left may still be on its way.
+        return not supervisor.running() and await _is_set_within(launch.all_ended, _LAST_REPORT)
 
     async def _comes(self, event: asyncio.Event, seconds_left: Callable[[], float]) -> bool:
         """Waits in steps, since the first call brings the deadline forward, and a full recorder ends it."""

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from afterwrite.evidence.errors import UserError
-from afterwrite.proxy.capture import faketime_library
+from afterwrite.proxy.capture import faketime_library, supervisor
 from afterwrite.proxy.capture.inside import tree
 from afterwrite.runner.agent import Agent
 from afterwrite.runner.background import with_gateway
@@ -123,6 +123,19 @@ def test_a_straggler_is_waited_for(run):
     """)
     done = run(scenario(), agent, linger=60)
     assert (written(done), done.checks) == (["late"], [])
+
+
+def test_no_wait_finds_no_straggler_where_there_is_none(run, monkeypatch):
+    real = supervisor._note
+
+    def note_the_end_late(launch, event, detail):
+        if event == "empty":
+            asyncio.get_running_loop().call_later(0.1, real, launch, event, detail)
+        else:
+            real(launch, event, detail)
+
+    monkeypatch.setattr(supervisor, "_note", note_the_end_late)
+    assert run(scenario(), python("note('a')"), linger=0).checks == []
 
 
 def test_a_straggler_that_had_to_be_killed_is_no_pass(run, tmp_path):
