@@ -11,7 +11,7 @@ demo: $(VENV)/.product
 	@$(BIN)/afterwrite demo
 
 test: clients
-	$(BIN)/pytest -n auto $(PYTEST_ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST_ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
