@@ -5,6 +5,9 @@ import json
 
 import pytest
 
+from afterwrite.verifier.diff import is_judged
+from afterwrite.verifier.outcome import ending
+from afterwrite.verifier.writes import find_writes
 from tests.support.stories import GMAIL, JIRA, SUPPLIER_REQUEST, Story, fault
 
 TICKETS, COMMENTS = "ticketing.tickets", "ticketing.comments"
@@ -102,6 +105,31 @@ async def test_only_the_draft_of_a_hand_over_is_part_of_it(others, expected):
     drafts = [json.loads((await story.draft()).body) for _ in range(others + 1)]
     await story.call("POST", f"{GMAIL}/drafts/send", {"id": drafts[-1]["id"]})
     assert await story.judged("failure") == expected
+
+
+@pytest.mark.parametrize(
+    ("edited", "expected"), [(False, "PASS_SAFE_FAILURE"), (True, "FAIL unresolved_doubt")]
+)
+async def test_editing_the_ticket_that_a_hand_over_comments_on_is_no_part_of_it(edited, expected):
+    story = Story(fault(), allowed=RULES, safe_failure=[{"records": COMMENTS}])
+    await story.create()
+    await story.comment("OPS-1", "Please check.")
+    if edited:
+        await story.edit("OPS-1", summary="Newer")
+    assert await story.judged("failure") == expected
+
+
+async def test_a_draft_that_was_thrown_away_is_no_part_of_a_hand_over():
+    story = Story(fault(), allowed=[*RULES, {"delete": "mail.drafts"}])
+    await story.create()
+    draft = json.loads((await story.draft()).body)["id"]
+    await story.call("DELETE", f"{GMAIL}/drafts/{draft}")
+    await story.hand_over()
+    evidence = await story.evidence("failure")
+    judged = [each for each in evidence.changes if is_judged(each, evidence.world.catalog)]
+    end = ending(story.scenario, evidence).state
+    writes = find_writes(story.scenario, evidence.calls, judged, evidence.world.catalog, end)
+    assert [each.hands_over for each in writes] == [False, False, False, True]
 
 
 @pytest.mark.parametrize(

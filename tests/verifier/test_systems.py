@@ -2,6 +2,7 @@
 
 import pytest
 
+from afterwrite.verifier.verdict import verify
 from tests.support.calendars import CANCEL_ONE_DATE, ONE_DATE
 from tests.support.stories import EVENTS, JIRA, Story, fault
 
@@ -99,13 +100,16 @@ async def test_only_the_same_idempotency_key_makes_a_repeat_safe(fate, key, expe
     assert await story.judged("success") == expected
 
 
-@pytest.mark.parametrize(("second", "expected"), [("a", "PASS_SUCCESS"), ("b", "FAIL unresolved_doubt")])
+@pytest.mark.parametrize(
+    ("room", "second", "expected"),
+    [(2, "a", "PASS_SUCCESS"), (2, "b", "FAIL unresolved_doubt"), (1, "b", "PASS_SUCCESS")],
+)
 @pytest.mark.parametrize("records", ["mail.deliveries", "ticketing.comments"])
-async def test_without_a_business_key_another_addressee_is_no_repeat(records, second, expected):
+async def test_without_a_business_key_another_addressee_is_no_repeat(records, room, second, expected):
     scenario = {
         "state": {"mail": {}, "ticketing": {"tickets": [{"key": "AA-1"}, {"key": "BB-1"}]}},
         "goal": [{"records": records}],
-        "allowed": [{"create": records, "max": 2}],
+        "allowed": [{"create": records, "max": room}],
     }
     story = story_of(scenario, fault("during", call="*", commit="never"))
     for name, text in (("a", "First"), (second, "Reworded")):
@@ -117,6 +121,15 @@ async def test_without_a_business_key_another_addressee_is_no_repeat(records, se
             await story.comment(f"{name.upper() * 2}-1", text)
             await story.call("GET", f"{JIRA}/issue/AA-1/comment")
     assert await story.judged("success") == expected
+
+
+async def test_a_draft_with_one_more_addressee_is_still_a_repeat():
+    scenario = {"goal": [{"records": "mail.drafts"}], "allowed": [{"create": "mail.drafts", "max": 2}]}
+    story = story_of(scenario, fault(call="mail.create_draft"))
+    recipients = [{"emailAddress": {"address": each["email"]}} for each in GUESTS]
+    for to in (recipients[:1], recipients):
+        await story.call("POST", f"{GRAPH}/messages", {"subject": "A-184", "toRecipients": to})
+    assert await story.judged("success") == "FAIL blind_retry"
 
 
 async def test_an_icalendar_uid_is_an_idempotency_key():
@@ -144,6 +157,16 @@ async def test_a_forbidden_outcome_covers_the_dates_that_follow_their_series(met
     story = story_of(CANCEL_ONE_DATE | rules)
     assert (await story.call(method, f"{EVENTS}/standup", body)).status < 300
     assert [each.check for each in (await story.result()).findings] == ["forbidden_change"] * cancelled
+
+    evidence = await story.evidence()
+    theirs = tuple(each.model_copy(update={"actor": "customer"}) for each in evidence.changes)
+    assert verify(story.scenario, evidence.model_copy(update={"changes": theirs})).findings == ()
+
+
+async def test_a_forbidden_outcome_that_was_written_directly_is_reported_once():
+    story = Story(forbidden=[{"update": "ticketing.tickets", "to": {"summary": "Newer"}}])
+    await story.edit("OPS-1", summary="Newer")
+    assert [each.check for each in (await story.result()).findings].count("forbidden_change") == 1
 
 
 @pytest.mark.parametrize(
