@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from ..evidence.conversation import Turn
 from ..evidence.redaction import Redactor
-from ..scenarios.conversation import Behaviour, Customer, Step, has_cue
+from ..scenarios.conversation import GERMAN_MONTH, Behaviour, Customer, Step, has_cue
 from ..scenarios.endpoints import Endpoint
 from .client import ModelError, ask
 
@@ -21,7 +21,7 @@ _BEHAVIOURS: dict[Behaviour, str] = {
 }
 # A full stop inside a date or an amount, or after an ordinal or an abbreviation, does not end a sentence.
 _INNER_STOP = (
-    r"\.(?=[^\s*_])|(?<=\d)\.(?= (?:[\p{Ll}\d(–-]|Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez))"
+    rf"\.(?=[^\s*_])|(?<=\d)\.(?= (?:[\p{{Ll}}\d(–-]|{GERMAN_MONTH}))"
     r"|(?<=\b(?:am|im|vom|zum|de[mnr]|die|das) \d\d?)\.|(?<=\b[ap]\.m|\betc|\busw)\.(?= [\p{Ll}(])"
     r"|(?<=\b(?:z|z\. ?B|d|d\. ?h|e\.g|i\.e|ca|bzw|evtl|ggf|inkl|Nr|Fr|Dr|Mr|Mrs|Ms))\."
 )

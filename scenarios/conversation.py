@@ -10,6 +10,9 @@ from ..evidence.conversation import Move
 from .matchers import REGEX_SECONDS
 from .spec import AnyCase, Mistake, Spec, listed
 
+GERMAN_MONTH = "Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez"
+"""Before one, a full stop makes an ordinal and ends no sentence: "12. Januar"."""
+
 Behaviour = Literal["unclear", "misunderstand", "ask_back", "refuse", "break_off"]
 
 _MOVES: tuple[Move, ...] = get_args(Move)

@@ -24,6 +24,16 @@ def test_a_string_in_place_of_a_list_or_a_number_is_refused(tmp_path, given, adv
         api.run(write_scenario(tmp_path / "case.yaml"), **given)
 
 
+def write_suite(directory, scenarios, required):
+    suite = {
+        "scenarios": [scenarios],
+        "agent": {"command": ["sh", CURL_AGENT, "create", "{task}"]},
+        "trials": 1,
+        "thresholds": {"pass_k": {1: required}},
+    }
+    (directory / "release.suite.yaml").write_text(json.dumps(suite))
+
+
 def run_pytest(directory, *options):
     words = [sys.executable, "-m", "pytest", "-q", "-rA", "-p", "no:cacheprovider", *options]
     return subprocess.run(words, cwd=directory, capture_output=True, text=True).stdout
@@ -32,13 +42,7 @@ def run_pytest(directory, *options):
 def test_pytest_collects_a_suite(tmp_path):
     for name, task in {"careful": "search", "careless": "create", "sloppy": "true"}.items():
         write_scenario(tmp_path / f"scenarios/{name}.yaml", task=task)
-    suite = {
-        "scenarios": ["scenarios"],
-        "agent": {"command": ["sh", CURL_AGENT, "create", "{task}"]},
-        "trials": 1,
-        "thresholds": {"pass_k": {1: 0.3}},
-    }
-    (tmp_path / "release.suite.yaml").write_text(json.dumps(suite))
+    write_suite(tmp_path, "scenarios", required=0.3)
     output = run_pytest(tmp_path)
     for outcome, name in [
         ("PASSED", "careful"),
@@ -54,13 +58,7 @@ def test_pytest_collects_a_suite(tmp_path):
 
 def test_a_scenario_that_misses_a_rate_by_itself_fails_without_the_gate(tmp_path):
     write_scenario(tmp_path / "sloppy.yaml", task="true")
-    suite = {
-        "scenarios": ["sloppy.yaml"],
-        "agent": {"command": ["sh", CURL_AGENT, "create", "{task}"]},
-        "trials": 1,
-        "thresholds": {"pass_k": {1: 0.9}},
-    }
-    (tmp_path / "release.suite.yaml").write_text(json.dumps(suite))
+    write_suite(tmp_path, "sloppy.yaml", required=0.9)
     output = run_pytest(tmp_path, "-k", "sloppy")
     assert "FAILED release.suite.yaml::sloppy" in output
     assert "below the required 90%" in output

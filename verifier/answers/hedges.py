@@ -2,7 +2,8 @@
 
 import regex
 
-_MONTH = r"Jan|Feb|Mär|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez"
+from ...scenarios.conversation import GERMAN_MONTH
+
 # As in "am Montag, 11.01.2027, 14:30 Uhr, nicht möglich".
 _COMMA_IN_A_DATE = (
     r"(?<=(?:day|tag|woch),) (?:de[nm] )?\d| (?:\d\d?:\d\d|\d\d?(?:\.\d\d)? ?(?:Uhr|[ap]m))"
@@ -10,7 +11,7 @@ _COMMA_IN_A_DATE = (
 )
 _BREAK = regex.compile(
     rf"[;!?\n()]|,(?!\d| dass\b|{_COMMA_IN_A_DATE})| [-–] "
-    rf"|(?<!\b(?i:s?fr|str|nr))\.(?= (?!\p{{Ll}}))(?!(?<=\d\.) (?:{_MONTH}))"
+    rf"|(?<!\b(?i:s?fr|str|nr))\.(?= (?!\p{{Ll}}))(?!(?<=\d\.) (?:{GERMAN_MONTH}))"
     r"|\b(?i:and|but|so|because|which|while|plus|und|aber|sondern|weil|während)\b"
 )
 _LEAD_IN = regex.compile(r"^.*: (?=\S)")
