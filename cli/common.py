@@ -36,6 +36,9 @@ Cluster = Annotated[
     str | None,
     _option("--cluster", metavar="ADDRESS", help="Run the trials on this Dask scheduler's workers."),
 ]
+Only = Annotated[
+    list[str] | None, _option("--only", metavar="ID", help="Only the scenario with this id. Can be repeated.")
+]
 Junit = Annotated[Path | None, _option("--junit", metavar="FILE", help="Also write JUnit XML.")]
 Language = Annotated[Lang, typer.Option("--lang", case_sensitive=False, help="The report's language.")]
 

@@ -19,6 +19,7 @@ def run(
         list[str],
         typer.Argument(metavar="PATH", help="Scenario files, folders, library names, or a suite."),
     ],
+    only: common.Only = None,
     jobs: common.Jobs = None,
     out: common.Out = None,
     json: common.Json = False,
@@ -50,7 +51,7 @@ def run(
         raise UserError("--resume needs --out, the directory of the run to finish.")
     part = Shard.parse(shard or "1/1")
     try:
-        spec = build_spec(paths, choices)
+        spec = build_spec(paths, choices, only=only or ())
     except UserError as error:
         if choices["command"] or not (program := next(filter(shutil.which, paths[1:]), None)):
             raise

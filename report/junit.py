@@ -25,6 +25,9 @@ def render_junit(result: RunResult) -> str:
         if missing := result.plan.trials - len(scenario.trials):
             case = _add(suite, "testcase", classname=scenario.id, name="remaining trials")
             _add(case, "skipped", message=f"{missing} of {result.plan.trials} planned trials did not run.")
+    for name in result.plan.left_out:
+        suite = _add(root, "testsuite", name=name, timestamp=started)
+        _add(_add(suite, "testcase", classname=name, name="all trials"), "skipped", message="Left out.")
     if result.exploration and not result.complete:
         suite = _add(root, "testsuite", name=result.exploration.scenario, timestamp=started)
         case = _add(suite, "testcase", classname=result.exploration.scenario, name="remaining cases")
@@ -50,6 +53,8 @@ def _add_gate(suite: Element, result: RunResult) -> None:
     if result.gate != "passed":
         blockers = "\n".join(blocker.message for blocker in result.blockers)
         _add(case, "failure" if result.gate == "failed" else "error", blockers, message=summary, type="gate")
+    elif result.plan.left_out:
+        _add(case, "skipped", message=summary)
     thresholds = [
         f"{each.name}: {'unknown' if each.reached is None else t.percent(each.reached, each.minimum)}, "
         f"needs {t.percent(each.minimum)}: {'met' if each.met else 'not met'}"

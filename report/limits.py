@@ -26,11 +26,18 @@ class Limit(NamedTuple):
 
 def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
     """Gaps of this particular run. Every format names them beside the decision."""
-    if not result.complete and not result.exploration:  # which names its own gaps
-        ran, planned = (
-            t.count(tally(result).total()),
-            t.count(result.plan.trials * len(result.plan.scenarios)),
+    if left_out := result.plan.left_out:
+        names = ", ".join(left_out[:_LISTED]) + ", …" * (len(left_out) > _LISTED)
+        yield Limit(
+            t(
+                f"Scenarios left out: {t.count(len(left_out))}.",
+                f"Ausgelassene Szenarien: {t.count(len(left_out))}.",
+            ),
+            t(f"This run says nothing about {names}", f"Dieser Testlauf sagt nichts aus über {names}"),
         )
+    trials = tally(result).total(), result.plan.trials * len(result.plan.scenarios)
+    if trials[0] < trials[1] and not result.exploration:  # which names its own gaps
+        ran, planned = map(t.count, trials)
         yield Limit(
             t("The run is incomplete.", "Der Testlauf ist unvollständig."),
             t(

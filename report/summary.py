@@ -18,6 +18,10 @@ GATES = {
     "inconclusive": Text("Release gate inconclusive", "Abnahmetest ohne Ergebnis"),
 }
 
+_PART_PASSED = Text(
+    "The chosen scenarios passed, but the release gate needs the others too",
+    "Die ausgewählten Szenarien sind bestanden; zum Abnahmetest fehlen die übrigen",
+)
 _SEARCHES = {
     "passed": Text("Search complete, no failure found", "Suche abgeschlossen, kein Fehler gefunden"),
     "failed": Text("The search found a failure", "Die Suche hat einen Fehler gefunden"),
@@ -57,13 +61,13 @@ def tally(result: RunResult) -> Counter[Standing]:
 
 
 def tone(result: RunResult) -> Gate:
-    """The gate as a colour. A search that ran out of budget passes, but must not look complete."""
+    """The gate as a colour. Part of a suite or of a search can pass, but must not look complete."""
     return "inconclusive" if result.gate == "passed" and not result.complete else result.gate
 
 
 def title(result: RunResult, t: Language) -> str:
     if result.exploration is None:
-        return t.of(GATES[result.gate])
+        return t.of(_PART_PASSED if result.plan.left_out and result.gate == "passed" else GATES[result.gate])
     if result.exploration.ending == "clean_run_failed" and result.gate == "failed":
         return t.of(_FAILS_ANYWAY)
     return t.of(_SEARCHES[result.gate] if tone(result) == result.gate else _CUT_SHORT)

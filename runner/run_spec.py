@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from ..core.base.errors import UserError
+from ..core.base.errors import UserError, suggestion
 from ..core.evidence.redaction import Redactor, secrets_in
 from ..core.evidence.run import Baseline, Plan, Threshold
 from ..models.traffic import Replay
@@ -33,6 +33,8 @@ class RunSpec:
     """The names of the settings that the caller or the suite gave."""
     replays: Mapping[str, Replay] = field(default_factory=dict[str, Replay])
     """By scenario."""
+    left_out: tuple[str, ...] = ()
+    """The ids of the scenarios that were named, but not chosen."""
 
     def settings_for(self, scenario: Scenario) -> Settings:
         return replace(self.settings, recorded=self.replays.get(scenario.id))
@@ -59,6 +61,7 @@ class RunSpec:
             suite=self.suite is not None,
             trials=settings.trials,
             scenarios=scenarios,
+            left_out=self.left_out,
             thresholds=thresholds,
             digest=plan_digest(scenarios, settings.trials, thresholds),
             baseline=baseline,
@@ -79,6 +82,8 @@ class RunSpec:
         ]
         if given.agreement is not None:
             found.append(Threshold(measure="agreement", minimum=given.agreement))
+        if self.left_out:
+            found = list(filter(self._can_measure, found))
         for threshold in found:
             if threshold.k > trials:
                 raise UserError(
@@ -87,13 +92,22 @@ class RunSpec:
                 )
         return tuple(found)
 
+    def _can_measure(self, threshold: Threshold) -> bool:
+        """A part of a suite decides no release, so it goes without the thresholds that need the rest."""
+        covered = (each.scenario for each in self.scenarios if threshold.scenario in (None, each.scenario.id))
+        return threshold.k <= self.settings.trials and any(
+            not (threshold.measure == "success_k" and each.must_stop) for each in covered
+        )
+
 
 Needs = Callable[[Scenario, Settings], None]
 """Raises UserError if the scenario cannot be run like this."""
 
 
-def build_spec(paths: Sequence[str | Path], choices: Choices, needs: Needs = check_needs) -> RunSpec:
-    """Raises UserError."""
+def build_spec(
+    paths: Sequence[str | Path], choices: Choices, needs: Needs = check_needs, *, only: Collection[str] = ()
+) -> RunSpec:
+    """With `only`, the scenarios with other ids are left out. Raises UserError."""
     chosen = checked_choices(choices)
     suites = [Path(path) for path in paths if is_suite(path)]
     registry, suite = load_plugins(chosen.get("plugins", ())), None
@@ -107,10 +121,15 @@ def build_spec(paths: Sequence[str | Path], choices: Choices, needs: Needs = che
         loaded = load_suite(suites[0], registry)
         scenarios, suite = loaded.scenarios, loaded.suite
         chosen = over_suite(chosen, suite, suites[0].parent)
+    known = [each.scenario.id for each in scenarios]
+    for name in (name for name in only if name not in known):
+        raise UserError(f'--only: no scenario has the id "{name}". {suggestion(name, known)}')
+    left_out = tuple(name for name in known if only and name not in only)
+    scenarios = [each for each in scenarios if not only or each.scenario.id in only]
     settings = Settings(**chosen)
     replays = find_replays(settings.replay, scenarios, then_live=settings.then_live)
     settings = replace(settings, recorded=next(iter(replays.values()), None))
     for each in scenarios:
         needs(each.scenario, settings)
         check_consent(each.scenario, settings.live)
-    return RunSpec(scenarios, settings, suite, frozenset(chosen), replays)
+    return RunSpec(scenarios, settings, suite, frozenset(chosen), replays, left_out)

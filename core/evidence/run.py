@@ -77,6 +77,8 @@ class Plan(Frozen):
     suite: bool = False
     trials: int
     scenarios: tuple[PlannedScenario, ...]
+    left_out: tuple[str, ...] = ()
+    """The ids of the scenarios that --only or --failed passed over. Such a run decides no release."""
     thresholds: tuple[Threshold, ...] = ()
     digest: str
     """Of the scenarios, the number of trials and the thresholds."""
@@ -170,7 +172,7 @@ class RunResult(Frozen):
     unjudged_hosts: tuple[str, ...] = ()
     """Real hosts that the agent reached."""
     complete: bool
-    """Every planned trial ran, and an exploration came to its end."""
+    """No scenario was left out, every planned trial ran, and an exploration came to its end."""
     digest: str
     scenarios: tuple[ScenarioResult, ...]
     plan: Plan

@@ -38,7 +38,7 @@ def compare(plan: Plan, scenarios: Sequence[ScenarioResult], baseline: Baseline)
         flaky=tuple(now.id for now in scenarios if 0 < now.passed < _judged(now)),
         not_compared=tuple(now.id for old, now in both if old.judged == 0),
         changed=tuple(now.id for old, now in both if old.digest != now.digest),
-        removed=tuple(name for name in then if name not in {now.id for now in scenarios}),
+        removed=tuple(name for name in then if name not in {*plan.left_out, *(now.id for now in scenarios)}),
         added=tuple(now.id for now in scenarios if now.id not in then),
         thresholds_changed=tuple(_changed_thresholds(plan, baseline)),
     )

@@ -62,7 +62,7 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
         replayed=replayed,
         claim_checked=plan.claim_source is not None,
         unjudged_hosts=tuple(sorted(hosts)),
-        complete=all(len(each.trials) == plan.trials for each in scenarios),
+        complete=not plan.left_out and all(len(each.trials) == plan.trials for each in scenarios),
         digest=plan.digest,
         scenarios=tuple(scenarios),
         plan=plan,
