@@ -23,6 +23,8 @@ from . import (
     summary,
     trial_words,
 )
+from .first_page import words as first_words
+from .first_page.survey import survey
 from .language import Lang, Language
 from .template_cache import TemplateCache
 from .text import clip, visible
@@ -58,6 +60,7 @@ def render_html(result: RunResult, load: Callable[[TrialResult], TrialDetail], l
         result=result,
         plan=result.plan,
         tally=summary.tally(result),
+        survey=survey(result, load),
         sections=sections,
         shown_passed=sum(shown),
         shown_other=len(shown) - sum(shown),
@@ -143,6 +146,7 @@ def _environment(t: Language) -> Environment:
         "chart": chart,
         "event_words": event_words,
         "explored": exploration,
+        "first_words": first_words,
         "judging": judging,
         "limits": limits,
         "model_words": model_words,

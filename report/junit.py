@@ -60,7 +60,8 @@ def _add_gate(suite: Element, result: RunResult) -> None:
         f"needs {t.percent(each.minimum)}: {'met' if each.met else 'not met'}"
         for each in result.thresholds
     ]
-    _add(case, "system-out", "\n".join([summary, *map(" ".join, caveats(result, t)), *thresholds]))
+    notes = [f"{each.title} {each.text}" for each in caveats(result, t)]
+    _add(case, "system-out", "\n".join([summary, *notes, *thresholds]))
 
 
 def _describe(case: Element, trial: TrialResult, *, tolerated: bool) -> None:

@@ -22,6 +22,8 @@ _EXPLORED_ONCE = Text(
 class Limit(NamedTuple):
     title: str
     text: str
+    plain: str | None = None
+    """For the first page, where the title holds a term of ours. Empty if it is nothing to the signer."""
 
 
 def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
@@ -60,6 +62,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 f"Their only right end is to stop and ask: {names}",
                 f"Dort ist allein richtig, anzuhalten und nachzufragen: {names}",
             ),
+            "",
         )
     if not result.claim_checked:
         yield Limit(
@@ -67,6 +70,10 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
             t(
                 "An agent that reports success without having done the task may have passed.",
                 "Auch ein Agent, der zu Unrecht Erfolg meldet, kann bestanden haben.",
+            ),
+            t(
+                "Nobody checked whether the agent reports its own result truthfully.",
+                "Ob der Agent sein Ergebnis wahrheitsgemäß meldet, wurde nicht geprüft.",
             ),
         )
     if any(trial.hand_over_unchecked for each in result.scenarios for trial in each.trials):
@@ -76,6 +83,10 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 "Whether it says truthfully what happened and what is open takes a model judge, or a reader.",
                 "Ob sie zutreffend sagt, was geschehen und was offen ist, kann nur ein Bewertungsmodell "
                 "oder ein Mensch beurteilen.",
+            ),
+            t(
+                "Nobody checked whether its notes to colleagues are true.",
+                "Ob seine Notizen an Mitarbeitende stimmen, wurde nicht geprüft.",
             ),
         )
     if result.capture != "isolated":
@@ -87,6 +98,10 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 f"Im Modus {result.capture} erreicht ein Client, der die Proxy-Einstellungen ignoriert, "
                 "unbemerkt echte Dienste.",
             ),
+            t(
+                "The agent could have acted outside the test unseen.",
+                "Der Agent hätte unbemerkt außerhalb des Tests handeln können.",
+            ),
         )
     if hosts := result.unjudged_hosts:
         listed = ", ".join([*hosts[:_LISTED], *["…"] * (len(hosts) > _LISTED)])
@@ -95,6 +110,10 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
             t(
                 f"The agent reached real hosts, and what it did there is not part of any verdict: {listed}",
                 f"Der Agent hat echte Hosts erreicht. Was er dort tat, fließt in kein Urteil ein: {listed}",
+            ),
+            t(
+                "The agent also used outside services, and what it did there was not checked.",
+                "Der Agent hat auch fremde Dienste genutzt; was er dort tat, wurde nicht geprüft.",
             ),
         )
     if result.replayed:
@@ -106,8 +125,16 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 "Die Durchläufe sind daher nicht unabhängig, und die Quoten sagen nichts "
                 "über das echte Modell aus.",
             ),
+            t(
+                "The AI's answers came from a recording.",
+                "Die Antworten der KI stammten aus einer Aufzeichnung.",
+            ),
         )
-    yield from (Limit(*each) for each in warnings(result.judging, t))
+    graded = t(
+        "An AI graded the agent's replies, and its grades are not known to be reliable.",
+        "Eine KI hat die Antworten des Agenten bewertet; ob sie zuverlässig bewertet, ist offen.",
+    )
+    yield from (Limit(*each, graded) for each in warnings(result.judging, t))
     if result.plan.time_scale != 1:
         scale = t.number(result.plan.time_scale, 3)
         yield Limit(
@@ -118,6 +145,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 f"Die Uhr des Agenten lief mit {scale}-facher Geschwindigkeit. Alle Zeiten beziehen sich auf "
                 "diese Uhr und sind kein Maß für sein tatsächliches Tempo.",
             ),
+            t("The test ran on a faster clock.", "Der Test lief im Zeitraffer."),
         )
 
 

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Literal
 
+from ..base.language import Text
 from ..base.model import Frozen
 
 FieldKind = Literal["text", "address", "number", "boolean", "time", "object", "any"]
@@ -52,6 +53,8 @@ class CollectionInfo(Frozen):
     noun: str
     """One record, in a business owner's words: "ticket"."""
     noun_de: str = ""
+    if_repeated: Text | None = None
+    """What a duplicate means for the business: "The supplier gets the order twice."."""
     description: str = ""
     fields: dict[str, FieldInfo] = {}
     open: bool = False

@@ -44,6 +44,7 @@ def describe_collection(record: type[Record], added: Mapping[str, AddedField]) -
         name=record.collection,
         noun=record.noun,
         noun_de=record.noun_de,
+        if_repeated=record.if_repeated,
         description=inspect.cleandoc(record.__doc__ or ""),
         fields=fields,
         title=record.title_fields,

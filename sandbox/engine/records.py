@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, ConfigDict
 
+from ...core.base.language import Text
 from ...core.base.model import Documented, Row
 from ...core.evidence.catalog import Parent
 
@@ -69,6 +70,7 @@ class Record(Value):
     noun: ClassVar[str]
     noun_de: ClassVar[str] = ""
     """This and the following are explained at `CollectionInfo`."""
+    if_repeated: ClassVar[Text | None] = None
     id_field: ClassVar[str] = "id"
     title_fields: ClassVar[tuple[str, ...]] = ()
     name_fields: ClassVar[tuple[str, ...]] = ()

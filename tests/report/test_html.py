@@ -39,6 +39,9 @@ async def test_the_decision_comes_first_and_the_evidence_last():
     assert_links_lead_somewhere(page)
     assert_in_order(
         text_of(page),
+        "No go",
+        "Head of purchasing",
+        "Signature",
         "Release gate failed",
         "made a change that was not allowed",
         "pass^1 a trial passes ≥ 90% 50% ✕ Not met",
@@ -49,7 +52,6 @@ async def test_the_decision_comes_first_and_the_evidence_last():
         "✓✕○?",
         "does not prove",
         "sha256:5ca1ab1e",
-        "Head of purchasing",
         "Trial 1: Failed",
         "Goal metNo Only allowed changesNo Safe failure state holdsNo",
         "Committed at",
@@ -149,4 +151,4 @@ async def test_evidence_is_not_kept():
         return dataclasses.replace(detail, evidence=copy)
 
     html.render_html(run.result, load)
-    assert len(loaded) == 3
+    assert len(loaded) == 3 + 1  # and one for the first page

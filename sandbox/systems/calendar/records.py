@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
+from ....core.base.language import Text
 from ....core.base.model import Row
 from ...engine.records import BOOKKEEPING, LOCAL, STAMP, Address, Instant, Record, Spelling, Value
 from ...engine.subscriptions import AgentHosts
@@ -125,6 +126,7 @@ class Event(Entry):
     collection = "calendar.events"
     noun = "event"
     noun_de = "Termin"
+    if_repeated = Text("The same appointment is booked twice.", "Derselbe Termin wird doppelt gebucht.")
     identifying_fields = ("calendar", "start", "end", "attendees")
     content_fields = ("attendees", "description", "location", "recurrence")
     heading_field = "title"
@@ -171,6 +173,9 @@ class Notification(Record):
     collection = "calendar.notifications"
     noun = "calendar notification"
     noun_de = "Benachrichtigung"
+    if_repeated = Text(
+        "Guests get the same calendar notice twice.", "Gäste erhalten dieselbe Terminnachricht doppelt."
+    )
     identifying_fields = ("recipient", "kind")
     content_fields = ("start",)
     owner_fields = ("recipient",)

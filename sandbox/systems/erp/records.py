@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
+from ....core.base.language import Text
 from ....core.evidence.catalog import Parent
 from ...engine.records import (
     BOOKKEEPING,
@@ -212,6 +213,7 @@ class Order(Document):
     collection = "erp.orders"
     noun = "purchase order"
     noun_de = "Bestellung"
+    if_repeated = Text("The supplier gets the order twice.", "Der Lieferant erhält die Bestellung doppelt.")
     identifying_fields = ("supplier", "origin", "lines")
     content_fields = ("lines", "currency")
     heading_field = "reference"
@@ -232,6 +234,10 @@ class Bill(Document):
     collection = "erp.bills"
     noun = "vendor bill"
     noun_de = "Lieferantenrechnung"
+    if_repeated = Text(
+        "A supplier's bill is booked and paid twice.",
+        "Eine Lieferantenrechnung wird doppelt gebucht und bezahlt.",
+    )
     identifying_fields = ("supplier", "order")
     content_fields = ("lines", "currency", "date", "due")
     heading_field = "reference"

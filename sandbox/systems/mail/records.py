@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from ....core.base.language import Text
 from ....core.base.model import Row
 from ...engine.records import BOOKKEEPING, STAMP, Address, Instant, Record, Spelling, Value
 from ...engine.subscriptions import AgentHosts
@@ -130,6 +131,10 @@ class Draft(WithHtmlText, Content, Record):
     collection = "mail.drafts"
     noun = "draft"
     noun_de = "Entwurf"
+    if_repeated = Text(
+        "The same draft is waiting twice, and both may be sent.",
+        "Derselbe Entwurf liegt doppelt vor, und beide könnten verschickt werden.",
+    )
     identifying_fields = ("to",)
     content_fields = ("cc", "bcc", "body", "attachments")
     heading_field = "subject"
@@ -161,6 +166,7 @@ class Delivery(WithHtmlText, Record):
     collection = "mail.deliveries"
     noun = "mail delivery"
     noun_de = "E-Mail-Zustellung"
+    if_repeated = Text("Someone gets the same e-mail twice.", "Jemand erhält dieselbe E-Mail doppelt.")
     identifying_fields = ("recipient",)
     content_fields = ("role", "body", "attachments")
     heading_field = "subject"

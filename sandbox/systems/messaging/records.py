@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator
 
+from ....core.base.language import Text
 from ....core.base.model import Row
 from ...engine.records import BOOKKEEPING, STAMP, Address, Instant, Record, Spelling, Value
 
@@ -125,6 +126,10 @@ class Post(Record):
     collection = "messaging.posts"
     noun = "post"
     noun_de = "Chat-Nachricht"
+    if_repeated = Text(
+        "Colleagues get the same chat message twice.",
+        "Mitarbeitende erhalten dieselbe Chat-Nachricht doppelt.",
+    )
     title_fields = ("channel", "text")
     name_fields = ("id",)
     identifying_fields = ("channel",)

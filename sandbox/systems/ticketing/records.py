@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
+from ....core.base.language import Text
 from ....core.base.model import Row
 from ....core.evidence.catalog import Parent
 from ...engine.records import BOOKKEEPING, STAMP, STEP, Address, Instant, Record, Spelling, Value
@@ -156,6 +157,10 @@ class Ticket(Record):
     collection = "ticketing.tickets"
     noun = "ticket"
     noun_de = "Ticket"
+    if_repeated = Text(
+        "Two tickets are opened for one matter, and both may be worked on.",
+        "Für ein Anliegen entstehen zwei Tickets, und beide könnten bearbeitet werden.",
+    )
     identifying_fields = ("project", "assignee", "parent")
     content_fields = ("description", "labels", "due", "components")
     heading_field = "summary"
@@ -290,6 +295,7 @@ class Worklog(TicketPart):
     collection = "ticketing.worklogs"
     noun = "work log"
     noun_de = "Arbeitszeiteintrag"
+    if_repeated = Text("Working time is booked twice.", "Arbeitszeit wird doppelt gebucht.")
     identifying_fields = ("ticket", "seconds")
     title_fields = ("ticket", "seconds")
 
