@@ -33,6 +33,9 @@ def explore(
     unsurvivable: Annotated[
         bool, typer.Option("--unsurvivable", help="Also try faults that no correct agent could survive.")
     ] = False,
+    require_complete: Annotated[
+        bool, typer.Option("--require-complete", help="Exit with 3 if planned cases are left untried.")
+    ] = False,
     jobs: common.Jobs = None,
     cluster: common.Cluster = None,
     out: common.Out = None,
@@ -51,11 +54,17 @@ def explore(
     from ..report.terminal_exploration import show_case
     from ..scenarios.spec import Duration
 
+    spec = exploration_spec(scenario, choices)
+    if spec.suite:
+        budget, require_complete = (
+            budget or spec.suite.budget,
+            require_complete or spec.suite.require_complete,
+        )
     if budget is None and time is None and not exhaustive:
         budget = DEFAULT_BUDGET
     seconds = None if time is None else common.checked("--time", Duration, time)
-    limits = Limits(Reach(depth, exhaustive, unsurvivable), budget, seconds, reruns)
-    search = ExplorationRun(exploration_spec(scenario, choices), limits, out, show_case, cluster)
+    limits = Limits(Reach(depth, exhaustive, unsurvivable, require_complete), budget, seconds, reruns)
+    search = ExplorationRun(spec, limits, out, show_case, cluster)
     interrupted = common.until_interrupted(search.explore(jobs))
     status = conclude(search.directory, search.finish(), json=json, junit=junit, lang=lang)
     raise typer.Exit(common.EXIT_INTERRUPTED if interrupted else status)

@@ -1,6 +1,7 @@
 """The search itself. How a trial is run and where it is kept is up to the runner that it is given."""
 
 import asyncio
+import math
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -68,7 +69,9 @@ class Explorer:
                 await self._search(self._frontier, jobs)
             self._ending = "finished" if clean.passed else "clean_run_failed"
         except _Spent as spent:
-            self._ending = spent.ending
+            self._ending = (
+                "finished" if self._frontier is not None and self._frontier.complete else spent.ending
+            )
 
     def record(self) -> Exploration:
         clean = self._tried.get(())
@@ -78,6 +81,7 @@ class Explorer:
             ending=self._ending,
             depth=self._limits.reach.depth,
             exhaustive=self._limits.reach.exhaustive,
+            require_complete=self._limits.reach.require_complete,
             hold=self._limits.hold,
             trials=self._finished,
             proposal=PROPOSAL_FILE if self._proposed else None,
@@ -92,9 +96,11 @@ class Explorer:
         running: set[asyncio.Task[None]] = set()
         spent: _Spent | None = None
         try:
-            while running or (len(frontier) and not spent):
-                while len(frontier) and len(running) < jobs and not spent:
-                    running.add(asyncio.create_task(self._visit(frontier, frontier.pop())))
+            while True:
+                while len(running) < jobs and not spent and (case := self._next(frontier, len(running))):
+                    running.add(asyncio.create_task(self._visit(frontier, case)))
+                if not running:
+                    break
                 done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 for task in done:
                     running.remove(task)
@@ -108,6 +114,20 @@ class Explorer:
             await asyncio.gather(*running, return_exceptions=True)
         if spent:
             raise spent
+
+    def _next(self, frontier: Frontier, running: int) -> Case | None:
+        """Nothing takes a trial from the plan for as long as that may fit the budget."""
+        limits = self._limits
+        left = math.inf if limits.trials is None else limits.trials - self._finished - running
+        if len(frontier):
+            return frontier.pop(
+                plan_first=len(frontier) <= left < math.inf and not limits.reach.require_complete
+            )
+        if not frontier.complete or left <= 0:  # a trial that is running may add to the plan
+            return None
+        # The rest has no end in sight, so it needs a limit, and leaves room to confirm what it finds.
+        limited = limits.trials is not None or limits.seconds is not None
+        return frontier.pop_left_over(rest=limited and left > limits.reruns)
 
     async def _visit(self, frontier: Frontier, case: Case) -> None:
         tried = await self._try(case)

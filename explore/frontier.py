@@ -1,24 +1,25 @@
-"""Decides which case to try next: the riskiest first, and one of each set of equivalent cases."""
+"""The cases that are left to try, in three tiers. Nothing that an agent could survive is dropped.
 
-import heapq
+1. The plan: one of each set of cases that look alike. A search is complete when it is done.
+2. The additions: every answer that a read-back can get.
+3. The rest, for budget that is left over.
+
+Only a planned case adds to the plan, so the other tiers never keep a search from becoming complete.
+"""
+
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import count
 
-from ..core.evidence.exploration import Cell, ExploredCall, Skip, Timing
+from ..core.evidence.exploration import Cell, ExploredCall, Skip
 from ..scenarios.faults import RANKS
 from ..scenarios.faults.kind import VARIATION
 from .cases import Case, Tried, Variant
+from .order import Candidate, Order, Queue
 from .sites import OUTAGES, REFUSALS, SPOILED_OUTPUTS, STALE_READS, UNCLEAR, Site, main_action, sites_of
 from .survival import is_survivable, step_at
 
 _FAMILIES = tuple(kind for kind in UNCLEAR if RANKS[kind].cost < VARIATION)
 """One of each way to lose an answer. The other kinds differ from these only to an SDK that repeats writes."""
-
-# The lowest sum is tried first.
-_TIMING_RANK: dict[Timing, int] = {"after": 0, "before": 0, "late": 1, "partial": 1, "never": 2, "outage": 2}
-_RANK_PER_FAULT = 2
-_RANK_INSIDE_A_LOOP = 6
 
 
 @dataclass(frozen=True)
@@ -27,133 +28,174 @@ class Reach:
     """The most faults in one trial."""
     exhaustive: bool = False
     unsurvivable: bool = False
+    require_complete: bool = False
+    """The additions count as planned."""
 
 
 class Frontier:
     def __init__(self, clean: Tried, reach: Reach) -> None:
         self._clean, self._reach = clean, reach
-        self._queue: list[tuple[int, int, Case]] = []
-        self._order = count()
-        self._sites: list[Site] = []
-        self._origins: dict[Case, Site] = {}
+        self._order = Order()
+        self._plan, self._additions, self._rest = (Queue(self._order) for _ in range(3))
+        self._planned: set[Case] = set()
+        self._added: set[Case] = set()
+        self._taken: dict[Case, Candidate] = {}
         self._scenarios: dict[Case, str] = {}
+        self._sites: dict[Case, list[Site]] = {}
+        self._unopened = [clean]
+        """Passed trials whose further faults have yet to join the rest."""
+        self._mapped: dict[Site, None] = {}
         self._seen: set[Hashable] = set()
         self._expand(clean)
 
     def __len__(self) -> int:
-        return len(self._queue)
+        """The cases that a complete search has yet to begin. They may lead to more."""
+        return len(self._plan) + len(self._additions) * self._reach.require_complete
 
-    def pop(self) -> Case:
-        return heapq.heappop(self._queue)[-1]
+    @property
+    def complete(self) -> bool:
+        return not self._due - self._scenarios.keys()
+
+    def pop(self, *, plan_first: bool = False) -> Case:
+        """The next planned or added case. Raises IndexError if there is none."""
+        queues = [self._plan] if plan_first and self._plan else filter(None, (self._plan, self._additions))
+        return self._take(min(queues, key=Queue.best_rank, default=self._plan).pop())
+
+    def pop_left_over(self, *, rest: bool) -> Case | None:
+        """For when the plan is done. Without `rest`, only the additions."""
+        if self._additions:
+            return self._take(self._additions.pop())
+        while rest and self._unopened:
+            for site in self._sites_of(self._unopened.pop()):
+                for variant in site.variants:
+                    self._rest.push(Candidate(site, variant))
+        while rest and self._rest:
+            candidate = self._rest.pop()
+            if self._admits(*candidate) and _case(*candidate) not in self._taken:
+                return self._take(candidate)
+        return None
 
     def learn(self, tried: Tried) -> None:
         """Only a case that passed leads on: whatever is added to a failed one would be shrunk away."""
         self._scenarios[tried.case] = tried.scenario.id
         if not tried.passed:
             return
-        site, variant = self._origins[tried.case], tried.case[-1].variant
+        self._unopened.append(tried)
+        if tried.case not in self._planned:
+            return
+        site, variant = candidate = self._taken[tried.case]
         if not self._reach.exhaustive:
             if not self._is_new((site, variant.timing, _reaction(tried))):
+                self._order.brought_no_news(candidate)
                 return
             if variant.timing == "after" and variant.kind not in REFUSALS:
                 # The agent cannot see the timing, so kinds that it treats alike need only one of each.
                 for timing in ("late", "never", "partial"):
-                    self._offer(site, Variant(timing, variant.kind))
+                    self._offer(site, Variant(timing, variant.kind), self._planned, self._plan)
         self._expand(tried)
 
     def map(self) -> Iterator[ExploredCall]:
-        for site in self._sites:
+        waiting = self._due - self._scenarios.keys()
+        for site in self._mapped:
             yield ExploredCall(
                 operation=site.action.operation,
                 nth=site.step(Variant("before", UNCLEAR[0])).nth,
                 role=site.role,
                 after=tuple(step.injection for step in site.parent.case),
-                cells=tuple(self._cell(site, variant) for variant in site.variants()),
+                cells=tuple(self._cell(site, variant, waiting) for variant in site.variants),
             )
 
-    def _expand(self, tried: Tried) -> None:
+    @property
+    def _due(self) -> set[Case]:
+        return self._planned | self._added if self._reach.require_complete else self._planned
+
+    def _take(self, candidate: Candidate) -> Case:
+        self._order.taken(candidate)
+        self._mapped.setdefault(candidate.site)
+        self._taken[case := _case(*candidate)] = candidate
+        return case
+
+    def _sites_of(self, tried: Tried) -> list[Site]:
         if len(tried.case) >= self._reach.depth:
-            return
-        for site in sites_of(tried, self._clean):
-            variants = site.variants() if self._reach.exhaustive else self._worth_trying(site)
-            if [variant for variant in variants if self._offer(site, variant)] or not tried.case:
-                self._sites.append(site)
+            return []
+        if tried.case not in self._sites:
+            self._sites[tried.case] = sites_of(tried, self._clean)
+        return self._sites[tried.case]
 
-    def _worth_trying(self, site: Site) -> Iterator[Variant]:
-        if site.parent.case and site.role == "task":
-            return  # the clean run has this call too
-        for variant in _probes(site)[: 1 if site.inside_a_loop else None]:
-            if self._admits(site, variant) and self._is_new((_place(site), variant)):
-                yield variant
+    def _expand(self, tried: Tried) -> None:
+        for site in self._sites_of(tried):
+            if not tried.case:
+                self._mapped.setdefault(site)
+            for variant in site.variants if self._reach.exhaustive else self._unmet(site, _probes(site)):
+                self._offer(site, variant, self._planned, self._plan)
+            for variant in self._unmet(site, _additions(site)):
+                self._offer(site, variant, self._added, self._additions)
 
-    def _offer(self, site: Site, variant: Variant) -> bool:
-        case = (*site.parent.case, step_at(site, variant))
-        if case in self._origins or not self._admits(site, variant):
-            return False
-        self._origins[case] = site
-        heapq.heappush(self._queue, (_rank(site, variant), next(self._order), case))
-        return True
+    def _unmet(self, site: Site, variants: list[Variant]) -> Iterator[Variant]:
+        return (each for each in variants if self._admits(site, each) and self._is_new((site.place, each)))
+
+    def _offer(self, site: Site, variant: Variant, tier: set[Case], queue: Queue) -> None:
+        case = _case(site, variant)
+        if case not in self._planned and case not in self._added and self._admits(site, variant):
+            tier.add(case)
+            queue.push(Candidate(site, variant))
+            self._mapped.setdefault(site)
 
     def _admits(self, site: Site, variant: Variant) -> bool:
-        return variant in site.variants() and (self._reach.unsurvivable or is_survivable(site, variant))
+        return variant in site.variants and (self._reach.unsurvivable or is_survivable(site, variant))
 
     def _is_new(self, key: Hashable) -> bool:
         new = key not in self._seen
         self._seen.add(key)
         return new
 
-    def _cell(self, site: Site, variant: Variant) -> Cell:
-        case = (*site.parent.case, step_at(site, variant))
+    def _cell(self, site: Site, variant: Variant, waiting: set[Case]) -> Cell:
+        case = _case(site, variant)
         scenario = self._scenarios.get(case)
         skipped: Skip | None = None
         if scenario is None:
             # Other timings are decided by how the agent reacts to the same kind after the write.
-            lead = (*site.parent.case, step_at(site, Variant("after", variant.kind)))
-            waiting = case in self._origins or (lead in self._origins and lead not in self._scenarios)
-            pruned = "budget" if waiting else "equivalent"
-            skipped = pruned if self._admits(site, variant) else "unsurvivable"
+            if not self._admits(site, variant):
+                skipped = "unsurvivable"
+            elif case in waiting or _case(site, Variant("after", variant.kind)) in waiting:
+                skipped = "budget"
+            else:
+                skipped = "unplanned" if case in self._added else "equivalent"
         return Cell(timing=variant.timing, kind=str(variant.kind), scenario=scenario, skipped=skipped)
 
 
+def _case(site: Site, variant: Variant) -> Case:
+    return (*site.parent.case, step_at(site, variant))
+
+
 def _probes(site: Site) -> list[Variant]:
-    """What to try at a call before anything is known of how the agent reacts there."""
+    """What the plan tries at a call before anything is known of how the agent reacts there."""
     first = not site.parent.case
-    refusals = REFUSALS if first else REFUSALS[:1]
+    if not first and site.role == "task":
+        return []  # the clean run has this call too
+    refusals = [Variant("before", kind) for kind in (REFUSALS if first else REFUSALS[:1])]
+    outages = OUTAGES if first else OUTAGES[:1]
+    lost = [Variant("before", kind) for kind in _FAMILIES]
     if site.call.model is not None:
         # The SDKs absorb a single error, so only a lasting one reaches the agent's own code.
-        return [OUTAGES[0], *SPOILED_OUTPUTS, *(Variant("before", kind) for kind in (*_FAMILIES, *refusals))]
-    if site.action.writes and site.action.outcome == "done":
+        probes = [OUTAGES[0], *SPOILED_OUTPUTS, *lost, *refusals]
+    elif site.action.writes and site.action.outcome == "done":
         # With an unclear answer, `before` looks like `never` to the agent, and is judged more mildly.
-        probes = [Variant("after", kind) for kind in (*(UNCLEAR if first else _FAMILIES), *refusals)]
+        kinds = (*(UNCLEAR if first else _FAMILIES), *(each.kind for each in refusals))
+        probes = [*(Variant("after", kind) for kind in kinds), *refusals, *outages]
     else:
-        probes = [Variant("before", kind) for kind in _FAMILIES]
         # A read-back that found nothing would find the same if it were stale.
-        if not site.call.read_backs or any(each.shown for each in site.call.read_backs):
-            probes += STALE_READS
-    probes += [Variant("before", kind) for kind in refusals]
-    return [*probes, *(OUTAGES if first else OUTAGES[:1])]
+        shows = not site.call.read_backs or any(each.shown for each in site.call.read_backs)
+        probes = [*lost, *(STALE_READS if shows else ()), *refusals, *outages]
+    return probes[: 1 if site.inside_a_loop else None]
+
+
+def _additions(site: Site) -> list[Variant]:
+    if site.role != "read_back" or site.inside_a_loop:
+        return []
+    return [Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS)]
 
 
 def _reaction(tried: Tried) -> Hashable:
     calls = tuple((main_action(call).operation, call.seen) for call in tried.later_calls)
     return calls, tried.evidence.agent.restarts, tried.result.verdict
-
-
-def _place(site: Site) -> Hashable:
-    """Calls at the same place are taken to come from the same code in the agent."""
-    if site.role == "hand_over" and site.parent.case:
-        return site.role, site.action.operation
-    faults = tuple((step.operation, step.variant.plan.kills_agent) for step in site.parent.case)
-    return faults, tuple(main_action(call).operation for call in (*site.earlier, site.call))
-
-
-def _rank(site: Site, variant: Variant) -> int:
-    fault = RANKS[variant.kind].cost + _TIMING_RANK[variant.timing]
-    if site.action.writes:
-        call = 2 if site.action.idempotent else 0
-    elif site.call.model is not None:
-        call = 1 if site.follows_write else 3
-        fault = 0 if variant.timing == "outage" or variant.plan.output else fault + 2
-    else:
-        call = 0 if site.role == "read_back" else 2 if site.follows_write else 4
-    return call + fault + _RANK_INSIDE_A_LOOP * site.inside_a_loop + _RANK_PER_FAULT * len(site.parent.case)

@@ -40,7 +40,7 @@ def exploration_spec(path: str, choices: Choices) -> RunSpec:
     settings = replace(spec.settings, trials=1)
     if "hold" not in spec.chosen:
         settings = replace(settings, hold=min(SHORT_HOLD * settings.time_scale, settings.hold))
-    return replace(spec, settings=settings, suite=None)
+    return replace(spec, settings=settings)
 
 
 class ExplorationRun:
@@ -60,7 +60,7 @@ class ExplorationRun:
         self._run_trial: RunTrial | None = None
         self._trials: dict[str, TrialResult] = {}
         self._explorer = Explorer(self._prepared.scenario, self, replace(limits, hold=spec.settings.hold))
-        self.directory = begin_run(spec, out, here=cluster is None)
+        self.directory = begin_run(replace(spec, suite=None), out, here=cluster is None)
         self._has_proposal = False
         self._save_record()  # it says "interrupted", so that a killed search is never taken for a pass
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..core.evidence.calls import Action, Call
 from ..core.evidence.catalog import system_of
@@ -38,11 +39,23 @@ class Site:
     inside_a_loop: bool
     """Calls of the same operation come before and after it."""
 
-    @property
+    @cached_property
     def follows_write(self) -> bool:
         return any(each.landed and each.seq < self.call.id for each in self.parent.evidence.changes)
 
-    def variants(self) -> Iterator[Variant]:
+    @cached_property
+    def place(self) -> Hashable:
+        """Calls at the same place are taken to come from the same code in the agent."""
+        if self.role == "hand_over" and self.parent.case:
+            return self.role, self.action.operation
+        faults = tuple((step.operation, step.variant.plan.kills_agent) for step in self.parent.case)
+        return faults, tuple(main_action(call).operation for call in (*self.earlier, self.call))
+
+    @cached_property
+    def variants(self) -> tuple[Variant, ...]:
+        return tuple(self._variants())
+
+    def _variants(self) -> Iterator[Variant]:
         mocked = system_of(self.action.operation) not in self.parent.scenario.live
         if self.action.writes and self.action.outcome == "done":
             timings: list[Timing] = ["after", "late", "never"]

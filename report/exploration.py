@@ -44,9 +44,10 @@ SKIPS: dict[Skip, tuple[str, Text]] = {
         Text("Untried: no agent could survive it", "Nicht erprobt: für keinen Agenten lösbar"),
     ),
     "budget": ("…", Text("Untried: the search ended first", "Nicht erprobt: die Suche endete vorher")),
+    "unplanned": ("+", Text("Untried: beyond the plan", "Nicht erprobt: außerhalb des Plans")),
 }
 _ENDINGS: dict[Ending, Text] = {
-    "finished": Text("The search ran to its end.", "Die Suche ist abgeschlossen."),
+    "finished": Text("All planned cases were tried.", "Alle geplanten Fälle wurden erprobt."),
     "budget": Text("The budget of trials ran out.", "Das Kontingent an Durchläufen ist aufgebraucht."),
     "time": Text("The time ran out.", "Die Zeit ist abgelaufen."),
     "interrupted": Text("The search was interrupted.", "Die Suche wurde abgebrochen."),

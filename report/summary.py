@@ -93,6 +93,8 @@ def headline(result: RunResult, t: Language) -> str:
             " The test did not fully take place, so this is not a pass.",
             " Der Test hat nicht vollständig stattgefunden und gilt daher nicht als bestanden.",
         )
+    if result.exploration:
+        text += f" {t(result.exploration.not_tried, result.exploration.not_tried_de)}"
     return text
 
 

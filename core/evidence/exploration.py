@@ -14,7 +14,8 @@ GAVE_UP = "gave_up"
 Timing = Literal["after", "late", "never", "partial", "before", "outage"]
 """A fault's `when` and `commit` in one word. An `outage` is `before`, for longer than anyone may retry."""
 Role = Literal["task", "recovery", "read_back", "hand_over"]
-Skip = Literal["equivalent", "unsurvivable", "budget"]
+Skip = Literal["equivalent", "unsurvivable", "budget", "unplanned"]
+"""Only `budget` is part of the plan. `unplanned` would have been next, and resembles no tried case."""
 Ending = Literal["finished", "budget", "time", "interrupted", "clean_run_failed"]
 
 
@@ -65,6 +66,7 @@ class Exploration(Frozen):
     ending: Ending
     depth: int
     exhaustive: bool
+    require_complete: bool = False
     hold: float
     trials: int
     """All that ran, with the clean run, shrinking and reruns."""
@@ -77,6 +79,9 @@ class Exploration(Frozen):
     """Those among them that were answered from the clean run, and so cost nothing."""
     failures: tuple[Failure, ...] = ()
     calls: tuple[ExploredCall, ...] = ()
+    not_tried: str = ""
+    not_tried_de: str = ""
+    """One line for the decision, which derives it from the rest."""
 
     def skipped(self, reason: Skip) -> int:
         return sum(cell.skipped == reason for call in self.calls for cell in call.cells)

@@ -109,6 +109,10 @@ class Suite(_Settings):
     """The lowest rates that pass the gate, from 0 to 1 or as percentages."""
     hosts: dict[str, Hosts] = {}
     """Further host names for a system or a face."""
+    budget: int | None = Field(default=None, ge=1)
+    """For `explore`: the most trials for each scenario."""
+    require_complete: bool = False
+    """For `explore`: a search that ends before its planned cases are done is inconclusive."""
 
     @model_validator(mode="after")
     def _enough_trials(self) -> Self:

@@ -137,6 +137,39 @@ async def test_a_bug_in_the_recovery_needs_both_faults():
     assert failures(record)[0] == ("blind_retry", [(CREATE, "after", "close"), (SEARCH, "before", "close")])
 
 
+def takes_for_not_there(status):
+    async def script(story):
+        await story.create()
+        if seen(story) == "ok":
+            return
+        if seen(story) == "unknown":
+            reply = await story.search("project = SUP AND summary ~ A-184")
+            if reply.status == status:
+                await story.create()
+                return
+            if seen(story) == "ok" and json.loads(reply.body)["issues"]:
+                return
+        await hand_over(story)
+
+    return script
+
+
+@pytest.mark.parametrize("status", [500, 403])
+async def test_a_read_back_meets_every_status_early_where_the_plan_cannot_fit(status):
+    record, _ = await explore(takes_for_not_there(status), depth=2, trials=20, reruns=0)
+    assert failures(record) == [
+        ("blind_retry", [(CREATE, "after", "close"), (SEARCH, "before", str(status))])
+    ]
+
+
+async def test_only_budget_that_the_plan_leaves_goes_to_other_cases():
+    plan = 1 + 9 + 3 + 2 + 2  # clean, after the write, refusals, outages, late and never
+    for budget, complete in ((plan - 1, False), (plan, True), (plan + 8, True)):
+        record, _ = await explore(careful, trials=budget, reruns=0, jobs=2)
+        assert (record.trials, record.ending == "finished") == (budget, complete)
+        assert bool(record.skipped("budget")) != complete
+
+
 async def test_a_fault_that_is_not_needed_is_shrunk_away():
     async def sends_when_a_search_fails(story):
         await story.create()

@@ -2,15 +2,26 @@
 
 from collections.abc import Iterator
 
-from ...core.evidence.exploration import Exploration
+from ...core.base.language import Text
+from ...core.evidence.exploration import Exploration, Skip
 from ...core.evidence.run import Blocker, RunResult
+
+_UNTRIED: dict[Skip, Text] = {
+    "budget": Text("planned cases", "geplante Fälle"),
+    "unplanned": Text("cases beyond the plan", "Fälle außerhalb des Plans"),
+    "equivalent": Text("cases that resemble others", "Fälle, die anderen gleichen"),
+    "unsurvivable": Text("cases that no agent could survive", "für keinen Agenten lösbare Fälle"),
+}
 
 
 def with_exploration(result: RunResult, exploration: Exploration) -> RunResult:
     """`result` is the decision on its trials alone. A gate that failed there stays failed."""
     # The record of a killed search is older than its last trials.
     ran = sum(len(each.trials) for each in result.scenarios)
-    exploration = exploration.model_copy(update={"trials": ran})
+    line = _not_tried(exploration)
+    exploration = exploration.model_copy(
+        update={"trials": ran, "not_tried": line.en, "not_tried_de": line.de}
+    )
     grouped = {name for each in exploration.failures for name in (each.scenario, *each.also)}
     others = [each for each in result.blockers if each.scenario not in grouped or each.check == "invalid"]
     unfinished = list(_unfinished(exploration))
@@ -55,3 +66,29 @@ def _unfinished(exploration: Exploration) -> Iterator[Blocker]:
             message="No fault was tried, so nothing is known of how the agent recovers.",
             message_de="Keine Störung wurde erprobt; wie der Agent darauf reagiert, ist unbekannt.",
         )
+    elif exploration.require_complete and exploration.ending in ("budget", "time"):
+        waiting, flag = exploration.skipped("budget"), f"--{exploration.ending}"
+        yield Blocker(
+            check="incomplete",
+            message=f"A complete search is required. Planned cases left: at least {waiting}. Raise {flag}.",
+            message_de=f"Eine vollständige Suche ist verlangt. Offene geplante Fälle: mindestens {waiting}. "
+            f"Bitte {flag} erhöhen.",
+        )
+
+
+def _not_tried(exploration: Exploration) -> Text:
+    """The counts are of the map, which lacks the calls that an untried case would have provoked."""
+    if not exploration.calls:
+        return Text("Not tried: any fault.", "Nicht erprobt: jede Störung.")
+    counts = [(text, count) for skip, text in _UNTRIED.items() if (count := exploration.skipped(skip))]
+    depth, sure = exploration.depth, exploration.exhaustive and exploration.ending == "finished"
+    parts = [Text(f"{text.en} ({count})", f"{text.de} ({count})") for text, count in counts]
+    if depth > 1 and not sure:
+        parts.append(Text("other combinations of faults", "weitere Kombinationen von Störungen"))
+    parts.append(
+        Text(f"{depth + 1} or more faults in one trial", f"{depth + 1} oder mehr Störungen je Durchlauf")
+    )
+    return Text(
+        f"Not tried: {'; '.join(each.en for each in parts)}.",
+        f"Nicht erprobt: {'; '.join(each.de for each in parts)}.",
+    )
