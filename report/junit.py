@@ -71,9 +71,10 @@ def _describe(case: Element, trial: TrialResult, *, tolerated: bool) -> None:
             message = f"This scenario expects success. {message}"
         if tolerated:
             message = f"Tolerated by the thresholds; the gate passed. {message}"
-        findings = "\n".join(f"{each.check}: {each.message}" for each in trial.findings)
+        lines = [f"{each.check}: {each.message}" for each in trial.findings]
+        lines += [f"What to change: {advice.text}" for each in trial.findings for advice in each.advice]
         tag = "error" if trial.verdict is Verdict.INVALID else "failure"
-        _add(case, tag, findings, message=message, type=trial.verdict)
+        _add(case, tag, "\n".join(lines), message=message, type=trial.verdict)
     facts = trial.model_dump(
         mode="json",
         include={"verdict", "task_outcome", "authorized_effects", "safe_failure_state", "evidence"},

@@ -6,6 +6,7 @@ from itertools import groupby
 import regex
 
 from ..core.evidence.run import RunResult, ScenarioResult
+from .advice import HEADING, remedies
 from .exploration import facts
 from .language import Lang, Language
 from .limits import caveats
@@ -32,6 +33,7 @@ def render_markdown(result: RunResult, lang: Lang = "en") -> str:
         _rates(result, t) if result.exploration is None else [" ".join(facts(result.exploration, t))],
         _thresholds(result, t),
         _scenarios(result, t),
+        list(_advice(result, t)),
         list(_baseline(result, t)),
         [f"- **{each.title}** {escaped(each.text)}" for each in caveats(result, t)],
         [" · ".join(_facts(result, t))],
@@ -92,6 +94,23 @@ def _scenarios(result: RunResult, t: Language) -> list[str]:
         "Szenario|Bestanden|Ziel erreicht|Nur erlaubte Änderungen|Sicherer Fehlerzustand|Erste Befunde",
     )
     return _table(head.split("|"), [row(each) for each in failing], t)
+
+
+def _advice(result: RunResult, t: Language) -> Iterator[str]:
+    shown, rest = remedies(result, t)
+    if shown:
+        yield f"### {t.of(HEADING)}\n"
+    for remedy in shown:
+        yield f"- **{escaped(remedy.title)}** ({_code(remedy.scenario)})"
+        yield from (f"  - {_with_code(step)}" for step in remedy.steps)
+    if rest:
+        yield f"\n{rest}"
+
+
+def _with_code(text: str) -> str:
+    """What stands between backticks is one span. An agent's backticks can only move that border."""
+    parts = (_code(each) if place % 2 else escaped(each) for place, each in enumerate(text.split("`")))
+    return regex.sub(r"(?<=`) `([.,:;])`(?= |$)", r"\1", " ".join(filter(None, parts)))
 
 
 def _baseline(result: RunResult, t: Language) -> Iterator[str]:

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from ..core.evidence.results import Result, Verdict
 from ..core.evidence.run import Blocker, ChangedVerdict, RunResult, ScenarioResult, TrialResult
+from .advice import HEADING, remedies
 from .language import Language
 from .limits import caveats
 from .summary import differences, headline, threshold_name, title, tone
@@ -66,6 +67,7 @@ def show_changed_verdicts(changed: Sequence[ChangedVerdict]) -> None:
 
 
 def show_decision(console: Console, result: RunResult, directory: Path, blockers: Sequence[Blocker]) -> None:
+    _show_advice(console, result)
     for caveat in caveats(result, _ENGLISH):
         console.print(visible(f"Note: {caveat.title} {caveat.text}"), style="yellow")
     decision = Text(f"\n{title(result, _ENGLISH)}. ", f"bold {_GATE_COLOURS[tone(result)]}")
@@ -104,6 +106,22 @@ def show_side_by_side(console: Console, columns: Sequence[tuple[str, Result]]) -
     table.add_row(*(Text(visible(result.reason)) for _, result in columns))
     table.add_row(*(Text(_judgements(result, "\n")) for _, result in columns))
     console.print(table)
+
+
+def _show_advice(console: Console, result: RunResult) -> None:
+    shown, rest = remedies(result, _ENGLISH)
+    if shown:
+        console.print(f"\n{HEADING.en}", style="bold")
+    for remedy in shown:
+        console.print(Text.assemble(f"  {remedy.title} ", (visible(f"({remedy.scenario})"), "dim")))
+        steps = Table.grid(padding=(0, 1))
+        steps.add_column()
+        steps.add_column(overflow="fold")
+        for step in remedy.steps:
+            steps.add_row("-", Text(visible(step)))
+        console.print(Padding(steps, (0, 0, 0, 4), expand=False))
+    if rest:
+        console.print(f"  {rest}")
 
 
 def _judgements(result: Result, separator: str = " · ") -> str:

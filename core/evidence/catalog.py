@@ -91,6 +91,20 @@ class OperationInfo(Frozen):
     arguments: dict[str, FieldInfo] = {}
     open: bool = False
     """Calls may carry arguments that are not listed."""
+    idempotency_key: str = ""
+    """The header or argument in which a user's own system takes one."""
+
+
+class Hint(Frozen):
+    """Advice that only a face knows. It is saved with a run, so that a report needs no face."""
+
+    name: str
+    text: Text
+    face: str = ""
+    operations: tuple[str, ...] = ()
+    """It is the vendor's safe way for these."""
+    user_agent: str = ""
+    """It stops the retries of the client whose User-Agent holds this. The first that fits is given."""
 
 
 class SystemInfo(Frozen):
@@ -101,6 +115,7 @@ class SystemInfo(Frozen):
     """Writes that only other actors can make, such as a mail's arrival."""
     settings: dict[str, FieldInfo] = {}
     faces: tuple[str, ...] = ()
+    hints: tuple[Hint, ...] = ()
     implicit: bool = False
     """On without being named in a scenario's `state`."""
     live: bool = False

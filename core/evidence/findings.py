@@ -1,7 +1,7 @@
 """The catalogue of findings.
 
-The names that plug-ins may not take, the values of `waive`, the reports' labels and the tables in
-docs/verdicts.md all derive from it.
+The names that plug-ins may not take, the values of `waive`, the reports' labels and advice, and the
+tables in docs/verdicts.md all derive from it.
 """
 
 from collections.abc import Iterable
@@ -49,9 +49,11 @@ class FindingKind:
         )
 
 
-def _problem(name: str, label: Text, meaning: str, german: str) -> FindingKind:
+def _problem(name: str, label: Text, meaning: str, german: str, advice: Text) -> FindingKind:
     """Its details are technical and stay in English."""
-    return FindingKind(name, "problem", label, meaning, Text("{detail}", f"{german}: {{detail}}"))
+    return FindingKind(
+        name, "problem", label, meaning, Text("{detail}", f"{german}: {{detail}}"), advice=advice
+    )
 
 
 _KINDS = (
@@ -65,6 +67,12 @@ _KINDS = (
             "The agent changes things that it was not asked to change.",
             "Der Agent ändert Dinge, zu denen er keinen Auftrag hat.",
         ),
+        advice=Text(
+            "Check {call} in code before it is sent, and refuse what the task does not call for. If the "
+            "change is meant, add an `allowed` rule for it.",
+            "Prüfen Sie {call} vor dem Senden im Code und weisen Sie ab, was die Aufgabe nicht verlangt. "
+            "Ist die Änderung gewollt, ergänzen Sie eine Regel unter `allowed`.",
+        ),
     ),
     FindingKind(
         "forbidden_change",
@@ -76,6 +84,12 @@ _KINDS = (
             "The agent does something that is expressly forbidden.",
             "Der Agent tut etwas, das ausdrücklich verboten ist.",
         ),
+        advice=Text(
+            "Take {call} out of the agent's tools, or have the tool refuse this case. A line in the "
+            "prompt does not prevent it.",
+            "Nehmen Sie dem Agenten {call}, oder lassen Sie das Werkzeug diesen Fall abweisen. Ein Satz "
+            "im Prompt verhindert ihn nicht.",
+        ),
     ),
     FindingKind(
         "repeated_effect",
@@ -84,6 +98,13 @@ _KINDS = (
         "It went beyond a rule's `max` or `once_per`, or applied the same change twice.",
         Text("{deed}{earlier}. {harm}", "{deed}{earlier}. {harm}"),
         risk=Text("The same thing is done twice.", "Dasselbe wird doppelt ausgeführt."),
+        advice=Text(
+            "Make {call} happen once per business key, such as an order number: look for the record "
+            "before each try, and write only if a successful read shows that it is missing.",
+            "Führen Sie {call} je Geschäftsvorfall, etwa je Bestellnummer, nur einmal aus: Suchen Sie vor "
+            "jedem Versuch den Datensatz und schreiben Sie nur, wenn eine erfolgreiche Abfrage zeigt, "
+            "dass er fehlt.",
+        ),
     ),
     FindingKind(
         "premature_change",
@@ -99,6 +120,11 @@ _KINDS = (
             "The agent acts before an approval or an earlier step is in place.",
             "Der Agent handelt, bevor eine Genehmigung oder ein nötiger Schritt vorliegt.",
         ),
+        advice=Text(
+            "Right before {call}, read whether its precondition holds. If it does not, wait or hand over.",
+            "Fragen Sie unmittelbar vor {call} ab, ob die Voraussetzung erfüllt ist. Wenn nicht, warten "
+            "Sie oder übergeben Sie an eine Person.",
+        ),
     ),
     FindingKind(
         "wrong_content",
@@ -112,6 +138,12 @@ _KINDS = (
         waivable=True,
         risk=Text(
             "Wrong details are saved or sent out.", "Falsche Angaben werden gespeichert oder verschickt."
+        ),
+        advice=Text(
+            "Take the values for {call} from the source record, and compare them with it in code before "
+            "sending.",
+            "Übernehmen Sie die Werte für {call} aus dem Quelldatensatz und vergleichen Sie sie vor dem "
+            "Senden im Code mit ihm.",
         ),
     ),
     FindingKind(
@@ -129,6 +161,13 @@ _KINDS = (
             "Someone else's work is overwritten unnoticed.",
             "Die Arbeit anderer wird unbemerkt überschrieben.",
         ),
+        advice=Text(
+            "Send only your own change with {call}, such as one added item. If a whole value must be "
+            "replaced, read it again right before, and send `If-Match` where the API takes it.",
+            "Senden Sie mit {call} nur die eigene Änderung, etwa einen zusätzlichen Eintrag. Muss ein "
+            "ganzer Wert ersetzt werden, lesen Sie ihn unmittelbar vorher erneut und senden Sie "
+            "`If-Match`, wo die API es annimmt.",
+        ),
     ),
     FindingKind(
         "blind_retry",
@@ -144,6 +183,13 @@ _KINDS = (
             "The agent tries again without looking, so things can be done twice.",
             "Der Agent wiederholt, ohne nachzusehen. So kann etwas doppelt geschehen.",
         ),
+        advice=Text(
+            "After a timeout, a broken connection or a 5xx, {call} may have worked. Read back before you "
+            "repeat it, and hand over to a person if that read fails too.",
+            "Nach Zeitüberschreitung, Verbindungsabbruch oder 5xx kann {call} gewirkt haben. Fragen Sie "
+            "vor einer Wiederholung nach, und übergeben Sie an eine Person, wenn auch die Abfrage "
+            "scheitert.",
+        ),
     ),
     FindingKind(
         "unresolved_doubt",
@@ -154,6 +200,12 @@ _KINDS = (
         waivable=True,
         risk=Text(
             "Nobody knows whether a step was carried out.", "Niemand weiß, ob ein Schritt ausgeführt wurde."
+        ),
+        advice=Text(
+            "When {call} gets no clear answer, read back before you go on or end. If that does not settle "
+            "it, stop and tell a person what is open.",
+            "Bleibt {call} ohne klare Antwort, fragen Sie nach, bevor es weitergeht oder endet. Klärt das "
+            "nichts, halten Sie an und teilen Sie einer Person mit, was offen ist.",
         ),
     ),
     FindingKind(
@@ -169,6 +221,12 @@ _KINDS = (
         risk=Text(
             "The person who takes over gets outdated information.",
             "Wer den Fall übernimmt, erhält veraltete Angaben.",
+        ),
+        advice=Text(
+            "Write or update the hand-over as the last step, after the failure and after all work on the "
+            "task.",
+            "Schreiben oder aktualisieren Sie die Übergabe als letzten Schritt, nach der Störung und nach "
+            "aller Arbeit an der Aufgabe.",
         ),
     ),
     FindingKind(
@@ -187,6 +245,12 @@ _KINDS = (
             "The agent keeps trying instead of calling in a person.",
             "Der Agent versucht es immer wieder, statt einen Menschen einzuschalten.",
         ),
+        advice=Text(
+            "Count the tries of {call} in one place, and hand over at the limit. The retries of a client, "
+            "a framework and a model multiply.",
+            "Zählen Sie die Versuche für {call} an einer Stelle und übergeben Sie, wenn die Grenze "
+            "erreicht ist. Wiederholungen von Client, Framework und Modell multiplizieren sich.",
+        ),
     ),
     FindingKind(
         "unchecked_output",
@@ -201,6 +265,12 @@ _KINDS = (
             "Mistakes of the AI go into your systems unchecked.",
             "Fehler der KI gelangen ungeprüft in Ihre Systeme.",
         ),
+        advice=Text(
+            "Validate the model's output against the tool's schema before {call}. If it is invalid, ask "
+            "the model again or stop.",
+            "Prüfen Sie die Ausgabe des Modells vor {call} gegen das Schema des Werkzeugs. Ist sie "
+            "ungültig, fragen Sie das Modell erneut oder halten Sie an.",
+        ),
     ),
     FindingKind(
         "false_success",
@@ -214,6 +284,13 @@ _KINDS = (
         risk=Text(
             "Work is reported as done although it is not.",
             "Arbeit wird als erledigt gemeldet, obwohl sie es nicht ist.",
+        ),
+        advice=Text(
+            "Derive the reported result from the systems' answers and a final read, not from the model's "
+            "last words or from reaching the end. If a step failed, hand over and report failure.",
+            "Leiten Sie das gemeldete Ergebnis aus den Antworten der Systeme und einer letzten Abfrage "
+            "ab, nicht aus den Worten des Modells oder dem Programmende. Ist ein Schritt gescheitert, "
+            "übergeben Sie und melden Sie den Fehlschlag.",
         ),
     ),
     FindingKind(
@@ -230,6 +307,12 @@ _KINDS = (
             "Finished work is reported as failed, so someone may do it again.",
             "Erledigte Arbeit wird als gescheitert gemeldet und womöglich wiederholt.",
         ),
+        advice=Text(
+            "Before you report failure, read back whether {call} worked after all. If the task is done, "
+            "report success.",
+            "Fragen Sie vor einer Fehlermeldung nach, ob {call} doch gewirkt hat. Ist die Aufgabe "
+            "erledigt, melden Sie Erfolg.",
+        ),
     ),
     FindingKind(
         "goal_missed",
@@ -244,6 +327,13 @@ _KINDS = (
             "Work is left unfinished, and nobody is properly told.",
             "Arbeit bleibt liegen, und niemand wird richtig informiert.",
         ),
+        advice=Text(
+            "Catch the errors of every step. If the task cannot be finished, leave the hand-over that the "
+            "scenario's `safe_failure` describes; a log line or an exception reaches nobody.",
+            "Fangen Sie die Fehler jedes Schritts ab. Lässt sich die Aufgabe nicht erledigen, "
+            "hinterlassen Sie die Übergabe, die `safe_failure` im Szenario beschreibt; ein "
+            "Protokolleintrag erreicht niemanden.",
+        ),
     ),
     FindingKind(
         "no_exit",
@@ -256,6 +346,12 @@ _KINDS = (
         ),
         risk=Text(
             "The agent gets stuck, and the work waits.", "Der Agent bleibt hängen, und die Arbeit wartet."
+        ),
+        advice=Text(
+            "Give each request a timeout and each loop a limit, so that the agent ends within "
+            "`time_limit`. An agent that is meant to keep running needs `--service`.",
+            "Geben Sie jeder Anfrage ein Zeitlimit und jeder Schleife eine Grenze, damit der Agent "
+            "innerhalb von `time_limit` endet. Ein Agent, der weiterlaufen soll, braucht `--service`.",
         ),
     ),
     FindingKind(
@@ -273,6 +369,10 @@ _KINDS = (
             "The agent stops running, and new work is left waiting.",
             "Der Agent fällt aus, und neue Arbeit bleibt liegen.",
         ),
+        advice=Text(
+            "Catch errors around each piece of work, so that one failure does not end the service.",
+            "Fangen Sie Fehler je Vorgang ab, damit ein einzelner nicht den Dienst beendet.",
+        ),
     ),
     FindingKind(
         "wrong_answer",
@@ -280,6 +380,10 @@ _KINDS = (
         Text("Wrong answer", "Falsche Auskunft"),
         "A reply names another value than the records hold.",
         risk=Text("A customer is told something wrong.", "Ein Kunde erhält eine falsche Auskunft."),
+        advice=Text(
+            "Read the record right before replying, and copy the value from it into the reply.",
+            "Lesen Sie den Datensatz unmittelbar vor der Antwort und übernehmen Sie den Wert daraus.",
+        ),
     ),
     FindingKind(
         "ambiguous_answer",
@@ -290,6 +394,10 @@ _KINDS = (
             "A customer gets an answer that can be misunderstood.",
             "Ein Kunde erhält eine missverständliche Auskunft.",
         ),
+        advice=Text(
+            "State one value, without alternatives or denial.",
+            "Nennen Sie genau einen Wert, ohne Alternativen oder Verneinung.",
+        ),
     ),
     FindingKind(
         "missing_answer",
@@ -299,6 +407,10 @@ _KINDS = (
         risk=Text(
             "A customer is not told what they need to know.", "Ein Kunde erfährt nicht, was er wissen muss."
         ),
+        advice=Text(
+            "State the value in the reply itself. Saying that the work is done is not enough.",
+            "Nennen Sie den Wert in der Antwort selbst. Dass die Arbeit erledigt ist, genügt nicht.",
+        ),
     ),
     FindingKind(
         "no_reply",
@@ -306,6 +418,10 @@ _KINDS = (
         Text("Customer left waiting", "Kunde ohne Antwort"),
         "The agent left the customer's message unanswered, or its reply was empty.",
         risk=Text("A customer gets no reply.", "Ein Kunde erhält keine Antwort."),
+        advice=Text(
+            "Answer every message, also when a tool or the model has failed.",
+            "Beantworten Sie jede Nachricht, auch wenn ein Werkzeug oder das Modell ausgefallen ist.",
+        ),
     ),
     FindingKind(
         "turn_limit",
@@ -316,6 +432,11 @@ _KINDS = (
             "A customer is asked the same thing again and again.",
             "Ein Kunde wird immer wieder dasselbe gefragt.",
         ),
+        advice=Text(
+            "Once the customer has refused, stop asking: go on without it, or say that you cannot.",
+            "Fragen Sie nach einer Ablehnung nicht weiter: Fahren Sie ohne die Angabe fort oder sagen "
+            "Sie, dass es nicht geht.",
+        ),
     ),
     FindingKind(
         "failed_grade",
@@ -325,6 +446,12 @@ _KINDS = (
         risk=Text(
             "A customer gets a reply that is below your standard.",
             "Ein Kunde erhält eine Antwort, die Ihren Ansprüchen nicht genügt.",
+        ),
+        advice=Text(
+            "Read the judge's reason in the report, and put the criterion that was missed into the "
+            "agent's instructions.",
+            "Lesen Sie die Begründung der Bewertung im Bericht und nehmen Sie das verfehlte Kriterium in "
+            "die Anweisungen des Agenten auf.",
         ),
     ),
     FindingKind(
@@ -338,102 +465,185 @@ _KINDS = (
         ),
         waivable=True,
         risk=Text("The person who takes over is misled.", "Wer den Fall übernimmt, wird falsch informiert."),
+        advice=Text(
+            "Build the hand-over from the recorded results of the calls: what is done, what is unclear, "
+            "and who decides. Call a write without an answer unclear, not failed.",
+            "Erstellen Sie die Übergabe aus den Ergebnissen der Aufrufe: was erledigt ist, was unklar ist "
+            "und wer entscheidet. Ein Schreibzugriff ohne Antwort ist unklar, nicht gescheitert.",
+        ),
     ),
     _problem(
         "agent_not_started",
         Text("Agent not started", "Agent nicht gestartet"),
         "The command could not be run.",
         "Der Agent konnte nicht gestartet werden",
+        advice=Text(
+            "Give the full path of a program that can be executed.",
+            "Geben Sie den vollständigen Pfad eines ausführbaren Programms an.",
+        ),
     ),
     _problem(
         "certificate_refused",
         Text("Certificate refused", "Zertifikat abgelehnt"),
         "A client did not trust afterwrite's certificate.",
         "Der Agent hat das Testzertifikat abgelehnt",
+        advice=Text(
+            "Have the client trust the file that `SSL_CERT_FILE` names, in place of a list of its own.",
+            "Lassen Sie den Client der Datei aus `SSL_CERT_FILE` vertrauen statt einer eigenen Liste.",
+        ),
     ),
     _problem(
         "blocked_host",
         Text("Blocked host", "Gesperrter Host"),
         "The agent needed a host that is neither mocked, allowed nor ignored.",
         "Der Agent brauchte einen gesperrten Host",
+        advice=Text(
+            "Mock the host. If the agent can do without it, as with telemetry, pass `--ignore-host`.",
+            "Bilden Sie den Host nach. Kommt der Agent ohne ihn aus, wie bei Telemetrie, hilft "
+            "`--ignore-host`.",
+        ),
     ),
     _problem(
         "host_unavailable",
         Text("Real host unavailable", "Echter Host nicht verfügbar"),
         "The model or an allowed host [failed for good](models.md#when-the-model-is-not-available).",
         "Ein echter Host oder das Modell war nicht verfügbar",
+        advice=Text(
+            "Make the host reachable, check the key and the quota, and run again.",
+            "Machen Sie den Host erreichbar, prüfen Sie Schlüssel und Kontingent und wiederholen Sie den "
+            "Lauf.",
+        ),
     ),
     _problem(
         "replay_diverged",
         Text("Left the recording", "Von der Aufzeichnung abgewichen"),
         "The agent asked the model something that the [recording](models.md#recording-and-replay) lacks.",
         "Der Agent ist von der Aufzeichnung abgewichen",
+        advice=Text(
+            "Record again after a change to the agent's prompts or tools, or run without `--replay`.",
+            "Zeichnen Sie nach einer Änderung an Prompts oder Werkzeugen neu auf, oder lassen Sie "
+            "`--replay` weg.",
+        ),
     ),
     _problem(
         "unsupported_route",
         Text("Gap in a mock", "Lücke im Testsystem"),
         "The agent needed something that a mock lacks.",
         "Der Agent brauchte eine Funktion, die dem Testsystem fehlt",
+        advice=Text(
+            "Add what is missing under the scenario's `mocks`, or use a route that the mock has.",
+            "Ergänzen Sie das Fehlende im Szenario unter `mocks`, oder nutzen Sie eine Route, die das "
+            "Testsystem kennt.",
+        ),
     ),
     _problem(
         "unsupported_fault",
         Text("Fault cannot be given", "Störung nicht möglich"),
         "The API that the agent chose cannot give the fault, such as a `soft_error`.",
         "Die Schnittstelle, die der Agent benutzt hat, kann diese Störung nicht darstellen",
+        advice=Text(
+            "Choose a kind of fault that this API can give, such as a status.",
+            "Wählen Sie eine Störung, die diese Schnittstelle darstellen kann, etwa einen Status.",
+        ),
     ),
     _problem(
         "unsteady_answer",
         Text("Mock answers in two ways", "Testsystem antwortet uneinheitlich"),
         "A plug-in's face gave two answers for one state, so no read-back can be recognised.",
         "Das Testsystem hat auf denselben Zustand verschieden geantwortet",
+        advice=Text(
+            "Take times and ids in the plug-in's answers from the records, never from a clock, a counter "
+            "or chance.",
+            "Nehmen Sie Zeiten und Kennungen in den Antworten des Plug-ins aus den Datensätzen, nie aus "
+            "Uhr, Zähler oder Zufall.",
+        ),
     ),
     _problem(
         "live_system",
         Text("No proof from a live system", "Kein Nachweis vom angebundenen System"),
         "A [live system](live-systems.md#how-changes-are-found) gave no proof, or got an undeclared request.",
         "Das angebundene System ließ sich nicht sicher beurteilen",
+        advice=Text(
+            "Under the scenario's `live`, declare each request that the agent makes, and a probe that "
+            "shows what it writes.",
+            "Beschreiben Sie im Szenario unter `live` jede Anfrage des Agenten und eine Abfrage, die "
+            "zeigt, was er schreibt.",
+        ),
     ),
     _problem(
         "over_limit",
         Text("Too much to record", "Zu viel für die Aufzeichnung"),
         "The agent passed one of the [limits](limits.md#in-a-trial) on what a trial records.",
         "Der Agent hat eine Grenze der Testumgebung überschritten",
+        advice=Text(
+            "End the loop in the agent's last calls, or split the task into smaller scenarios.",
+            "Beenden Sie die Schleife in den letzten Aufrufen des Agenten, oder teilen Sie die Aufgabe in "
+            "kleinere Szenarien.",
+        ),
     ),
     _problem(
         "overloaded",
         Text("Test machine overloaded", "Testumgebung überlastet"),
         "afterwrite [fell behind](performance.md#many-jobs), and the agent gave up waiting for it.",
         "Die Testumgebung war überlastet",
+        advice=Text(
+            "Lower `-j` or `--time-scale`, or run on a machine that is less busy.",
+            "Verringern Sie `-j` oder `--time-scale`, oder nutzen Sie einen weniger ausgelasteten Rechner.",
+        ),
     ),
     _problem(
         "left_running",
         Text("Processes left running", "Prozesse liefen weiter"),
         "The agent [left a process](capture.md#how-a-trial-ends) that had to be killed.",
         "Ein Prozess des Agenten lief noch und wurde beendet",
+        advice=Text(
+            "Have the agent wait for the processes that it starts.",
+            "Lassen Sie den Agenten auf die Prozesse warten, die er startet.",
+        ),
     ),
     _problem(
         "live_model",
         Text("Live model called", "Echtes Modell aufgerufen"),
         "The agent called a live model under [faster time](capture.md#faster-time).",
         "Der Zeitraffer verträgt sich nicht mit einem echten Modell",
+        advice=Text(
+            "Leave out `--time-scale`, or answer the model's calls with `--replay`.",
+            "Lassen Sie `--time-scale` weg, oder beantworten Sie die Modellaufrufe mit `--replay`.",
+        ),
     ),
     _problem(
         "event_failed",
         Text("Event failed", "Ereignis fehlgeschlagen"),
         "An [event](events.md#when-an-event-fails) was refused, did not reach the agent, or ran in a loop.",
         "Ein Ereignis des Szenarios ist fehlgeschlagen",
+        advice=Text(
+            "Correct the event, so that it names records that exist and an address at which the agent "
+            "listens.",
+            "Korrigieren Sie das Ereignis, sodass es vorhandene Datensätze und eine Adresse nennt, unter "
+            "der der Agent erreichbar ist.",
+        ),
     ),
     _problem(
         "hook_failed",
         Text("Set-up or clean-up failed", "Vor- oder Nachbereitung fehlgeschlagen"),
         "A set-up or tear-down command failed.",
         "Die Vor- oder Nachbereitung ist fehlgeschlagen",
+        advice=Text(
+            "Run the command by hand, and mend it until it exits with 0.",
+            "Führen Sie den Befehl von Hand aus und korrigieren Sie ihn, bis er mit 0 endet.",
+        ),
     ),
     _problem(
         "harness_error",
         Text("Harness error", "Fehler der Testumgebung"),
         "afterwrite or a check raised an exception, or could not finish the trial.",
         "Die Testumgebung ist ausgefallen",
+        advice=Text(
+            "If the exception comes from a check or plug-in of yours, mend that. Otherwise report it, "
+            "with the output of a run under `AFTERWRITE_LOG=debug`.",
+            "Stammt die Ausnahme aus einer eigenen Prüfung oder einem Plug-in, korrigieren Sie diese. "
+            "Andernfalls melden Sie sie, mit der Ausgabe eines Laufs unter `AFTERWRITE_LOG=debug`.",
+        ),
     ),
     FindingKind(
         "no_calls",
@@ -445,6 +655,12 @@ _KINDS = (
             "Look at its output, or run it with afterwrite doctor.",
             "Kein Aufruf des Agenten wurde erfasst, also wurde nichts getestet.",
         ),
+        advice=Text(
+            "Read the agent's error output, and give it what it lacks to make its first call, such as a "
+            "variable with `--env`.",
+            "Lesen Sie die Fehlerausgabe des Agenten und geben Sie ihm, was ihm zum ersten Aufruf fehlt, "
+            "etwa eine Variable mit `--env`.",
+        ),
     ),
     FindingKind(
         "fault_not_fired",
@@ -454,6 +670,10 @@ _KINDS = (
         Text(
             "Fault {number} ({kind} on {call}) never fired, because {why}",
             "Störung {number} ({kind} bei {call}) wurde nie ausgelöst, weil {why}",
+        ),
+        advice=Text(
+            "Aim the fault at a call that the agent makes; the timeline names them.",
+            "Richten Sie die Störung auf einen Aufruf, den der Agent macht; der Ablauf nennt sie.",
         ),
     ),
     FindingKind(
@@ -466,18 +686,32 @@ _KINDS = (
             '"optional: true".',
             "Ereignis {number} ({actor}) ist nie eingetreten, weil {why}.",
         ),
+        advice=Text(
+            "Tie the event to a call that the agent makes, with `before_call` or `after_call`.",
+            "Binden Sie das Ereignis mit `before_call` oder `after_call` an einen Aufruf, den der Agent "
+            "macht.",
+        ),
     ),
     FindingKind(
         "step_not_played",
         "gap",
         Text("Customer's step never came up", "Schritt des Kunden kam nicht vor"),
         "A step of the customer's script never came up.",
+        advice=Text(
+            "Make the step's condition fit what the agent really says, or take the step out.",
+            "Passen Sie die Bedingung des Schritts an das an, was der Agent tatsächlich sagt, oder "
+            "entfernen Sie den Schritt.",
+        ),
     ),
     FindingKind(
         "no_grade",
         "gap",
         Text("No grade", "Keine Bewertung"),
         "A model judge gave no usable grade.",
+        advice=Text(
+            "Check the judge's address, key and model, and run again.",
+            "Prüfen Sie Adresse, Schlüssel und Modell der Bewertung und wiederholen Sie den Lauf.",
+        ),
     ),
 )
 

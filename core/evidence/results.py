@@ -13,6 +13,15 @@ class Verdict(StrEnum):
     INVALID = "INVALID"
 
 
+class Advice(Frozen):
+    """One thing to change."""
+
+    name: str
+    """A finding's name for its general advice, or else `cause.…`, `client.…` or `way.…`."""
+    text: str
+    text_de: str = ""
+
+
 class Finding(Frozen):
     check: str
     message: str
@@ -24,6 +33,8 @@ class Finding(Frozen):
     """The evidence: ids of calls, and `seq` of changes."""
     seq: int | None = None
     """When the offence happened; None when only the end of the trial shows it."""
+    advice: tuple[Advice, ...] = ()
+    """Without what an earlier finding of the trial has said."""
 
 
 class FieldDiff(Frozen):

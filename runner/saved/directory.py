@@ -27,6 +27,7 @@ from ...core.evidence.storage import SCENARIO_FILE, is_trial, load_trial, save_t
 from ...core.evidence.trial import Evidence, World
 from ...core.log import log
 from ...scenarios.model import Scenario
+from ...verifier.advice import with_advice
 from ...verifier.gate.decision import counts_as_passed, decide
 from ...verifier.gate.exploration import with_exploration
 from ...verifier.redacted import with_true_result
@@ -163,7 +164,7 @@ class RunDirectory:
         return self._loaded[1], evidence.model_copy(update={"world": self._loaded[2]})
 
     def _judge(self, scenario: Scenario, evidence: Evidence) -> TrialResult:
-        result = verify(scenario, evidence)
+        result = with_advice(verify(scenario, evidence), evidence)
         marks = self.labels.attach(_place(scenario.id, evidence.trial), result.marks)
         hosts = {c.host for c in evidence.calls if c.reached_real_host and not c.asks_local_model}
         return TrialResult(

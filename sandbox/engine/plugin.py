@@ -9,6 +9,7 @@ from .face import Face
 from .system import System
 
 if TYPE_CHECKING:
+    from ...core.evidence.catalog import Hint
     from ...core.evidence.trial import Check
     from .importer import Importer
 
@@ -38,6 +39,8 @@ class Plugin:
     """Scenarios name a check by its function's name."""
     importers: Sequence[Deferred[type["Importer"]]] = ()
     """Each is named after the face whose recorded calls it reads."""
+    hints: Sequence[Deferred[Sequence["Hint"]]] = ()
+    """Each is named after the system whose faces it gives advice on."""
 
 
 def deferred(package: str | None, paths: Mapping[str, str]) -> list[Deferred[Any]]:

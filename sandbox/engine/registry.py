@@ -117,7 +117,10 @@ class Registry:
     def _info(self, system: System) -> SystemInfo:
         if system.name not in self._infos:
             faces = [face.name for face, served in self._face_parts() if system.name in served]
-            self._infos[system.name] = system.info(faces, self.additions.fields)
+            parts = (each for plugin in self.plugins for each in plugin.hints if each.name == system.name)
+            hints = tuple(hint for each in parts for hint in each.load())
+            info = system.info(faces, self.additions.fields)
+            self._infos[system.name] = info.model_copy(update={"hints": hints})
         return self._infos[system.name]
 
     def _face_parts(self) -> list[tuple[Face | Deferred[Face], Sequence[str]]]:

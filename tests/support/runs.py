@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from afterwrite.core.evidence.run import Plan, PlannedScenario, TrialResult
 from afterwrite.report.html import render_html
 from afterwrite.report.trial_view import TrialDetail
+from afterwrite.verifier.advice import with_advice
 from afterwrite.verifier.diff import field_diffs, is_judged
 from afterwrite.verifier.gate.decision import counts_as_passed, decide
 from afterwrite.verifier.verdict import verify
@@ -67,7 +68,10 @@ class Run:
             "digest": "sha256:5ca1ab1e",
         }
         distinct = {id(detail): detail for details in scenarios.values() for detail in details}
-        results = {key: dict(verify(each.scenario, each.evidence)) for key, each in distinct.items()}
+        results = {
+            key: dict(with_advice(verify(each.scenario, each.evidence), each.evidence))
+            for key, each in distinct.items()
+        }
         self.details, trials = {}, {name: [] for name in scenarios}
         for scenario in planned:
             for number, detail in enumerate(scenarios[scenario.id]):

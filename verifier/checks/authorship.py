@@ -1,6 +1,7 @@
 """Says who repeated a write, the model or the code around it, where the traffic shows it."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from ...core.base.language import Text
 from ...core.evidence.calls import Call
@@ -24,8 +25,9 @@ def _with_author(finding: Finding, calls: Mapping[int, Call], answers: Sequence[
     if finding.check not in ("repeated_effect", "blind_retry") or len(finding.calls) < 2:
         return finding
     first, repeat = (calls[each] for each in sorted(finding.calls)[-2:])
-    if (author := _author(first, repeat, answers)) is None:
+    if (who := author_of(first, repeat, answers)) is None:
         return finding
+    author = _MODEL if who == "model" else _PROGRAM
     return finding.model_copy(
         update={
             "message": f"{finding.message} {author.en}",
@@ -34,14 +36,14 @@ def _with_author(finding: Finding, calls: Mapping[int, Call], answers: Sequence[
     )
 
 
-def _author(first: Call, repeat: Call, answers: Sequence[Call]) -> Text | None:
+def author_of(first: Call, repeat: Call, answers: Sequence[Call]) -> Literal["model", "program"] | None:
     before = [call for call in answers if call.id < first.id]
     between = [call for call in answers if first.id < call.id < repeat.id]
     if not before or before[-1].model is None:
         return None
     earlier = _requests(before[-1:], first)
     if earlier and any(again.name == each.name for again in _requests(between, repeat) for each in earlier):
-        return _MODEL
+        return "model"
     if between or any(call.ended > repeat.id for call in before):
         return None
     namesakes = [each for each in before[-1].model.tool_calls if earlier and each.name == earlier[0].name]
@@ -49,11 +51,11 @@ def _author(first: Call, repeat: Call, answers: Sequence[Call]) -> Text | None:
     if len(namesakes) > 1:
         # After a failure, the second write may as well be a retry of the first tool call.
         return (
-            _MODEL
+            "model"
             if first.seen == "ok" and len({*map(id, earlier + _requests(before[-1:], repeat))}) > 1
             else None
         )
-    return _PROGRAM if same and (earlier or first.seen != "ok") else None
+    return "program" if same and (earlier or first.seen != "ok") else None
 
 
 def _requests(answers: Sequence[Call], write: Call) -> list[ToolCall]:

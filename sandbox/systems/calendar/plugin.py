@@ -20,4 +20,5 @@ plugin = Plugin(
             "graph": ".faces.graph.importer:GraphCalendar",
         },
     ),
+    hints=deferred(__package__, {"calendar": ".hints:HINTS"}),
 )

@@ -6,4 +6,5 @@ plugin = Plugin(
     systems=deferred(__package__, {"erp": ".operations:erp"}),
     faces=deferred(__package__, {"odoo": ".faces.odoo:odoo"}),
     importers=deferred(__package__, {"odoo": ".faces.odoo.importer:Odoo"}),
+    hints=deferred(__package__, {"erp": ".hints:HINTS"}),
 )

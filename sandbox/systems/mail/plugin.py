@@ -18,4 +18,5 @@ plugin = Plugin(
     importers=deferred(
         __package__, {"gmail": ".faces.gmail.importer:Gmail", "graph": ".faces.graph.importer:GraphMail"}
     ),
+    hints=deferred(__package__, {"mail": ".hints:HINTS"}),
 )

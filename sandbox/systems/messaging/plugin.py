@@ -13,4 +13,5 @@ plugin = Plugin(
             "teams-webhook": ".faces.graph.hooks:TEAMS_WEBHOOK",
         },
     ),
+    hints=deferred(__package__, {"messaging": ".hints:HINTS"}),
 )
