@@ -5,7 +5,7 @@ tables in docs/verdicts.md all derive from it.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from ..base.language import Text
@@ -28,6 +28,8 @@ class FindingKind:
     waivable: bool = False
     risk: Text | None = None
     """What it can mean for the business, for the person who signs. Only the agent's failures have one."""
+    advice: Text = field(kw_only=True)
+    """What to change. `{call}` is the operation that the finding is about."""
 
     def found(
         self,

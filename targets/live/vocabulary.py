@@ -27,6 +27,7 @@ def describe_systems(own: OwnSystems, taken: Collection[str]) -> list[SystemInfo
                     name=f"{name}.{key}",
                     writes=operation.writes is not False,
                     idempotent=operation.idempotent,
+                    idempotency_key=operation.idempotency_key or "",
                     open=True,
                 )
                 for key, operation in system.operations.items()

@@ -127,7 +127,9 @@ class Shop(ThreadingHTTPServer):
             evidence = environment.evidence(AgentRun())
         result = verify(prepared.scenario, evidence)
         outcome = " ".join([result.verdict, *sorted({each.check for each in result.findings})])
-        return SimpleNamespace(outcome=outcome, result=result, evidence=evidence, statuses=statuses)
+        return SimpleNamespace(
+            outcome=outcome, scenario=prepared.scenario, result=result, evidence=evidence, statuses=statuses
+        )
 
     async def call(self, environment, line, body=None, headers=None, gone=None):
         method, target = line.split()

@@ -78,9 +78,9 @@ CAUSES = {
         "Prüfen Sie, wie er in der Antwort seinen Datensatz erkennt.",
     ),
     "new_key": Text(
-        "The repeat carried another idempotency key. Make the key once, outside the retry, from the "
+        "The repeat carried another key, id or draft. Make the key once, outside the retry, from the "
         "business key.",
-        "Die Wiederholung trug einen anderen Idempotenzschlüssel. Bilden Sie ihn einmal, außerhalb der "
+        "Die Wiederholung trug einen anderen Schlüssel oder Entwurf. Bilden Sie ihn einmal, außerhalb der "
         "Wiederholung, aus dem Geschäftsvorfall.",
     ),
     "error_in_body": Text(

@@ -97,11 +97,11 @@ HTTP_CLIENTS = (
         user_agent="Chrome/",
         text=Text(
             "The client is Chromium, which sends a form again when its connection breaks. No setting "
-            "stops that. Write through the system's API, or fill in a field that the system accepts only "
-            "once.",
+            "stops that; only the application can, with a token in the form that is valid once. Declare "
+            "that field as the operation's `idempotency_key`.",
             "Der Client ist Chromium, das ein Formular nach einem Verbindungsabbruch erneut sendet. Keine "
-            "Einstellung verhindert das. Schreiben Sie über die API des Systems, oder füllen Sie ein "
-            "Feld aus, das es nur einmal annimmt.",
+            "Einstellung verhindert das, nur die Anwendung selbst, mit einem einmal gültigen Token im "
+            "Formular. Geben Sie dieses Feld als `idempotency_key` der Operation an.",
         ),
     ),
 )

@@ -32,6 +32,8 @@ _KINDS: dict[FieldType, FieldKind] = {
 class DescribedOperation(Operation[Any, ..., Row]):
     fields: Callable[[], Fields] = dict
     model: Callable[[], type[Closed]] = lambda: Closed
+    key_name: str = ""
+    """The header or field that it takes as an idempotency key."""
 
     @property
     def arguments(self) -> type[Closed]:
@@ -44,6 +46,7 @@ class DescribedOperation(Operation[Any, ..., Row]):
             idempotent=self.idempotent,
             description=self.function.__doc__ or "",
             arguments=infos(self.fields()),
+            idempotency_key=self.key_name,
         )
 
 

@@ -41,7 +41,7 @@ def described_system(
     tables, endpoints = lay_out(name, mock, incomplete=incomplete)
     keyed = {each for each in endpoints if takes_key(mock, each)}
     keys = key_records(name, mock.idempotency_hours) if keyed else None
-    operations = {each: _operation(each, keys if each in keyed else None) for each in endpoints}
+    operations = {each: _operation(mock, each, keys if each in keyed else None) for each in endpoints}
     records: list[Any] = [RecordType(table) if mock.source else table.record for table in tables]
     system = DescribedSystem(
         name,
@@ -56,14 +56,14 @@ def described_system(
     return system, operations
 
 
-def _operation(endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperation:
+def _operation(mock: Mock, endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperation:
     match endpoint.spec.does:
         case "get":
             return get_operation(endpoint)
         case "list":
             return list_operation(endpoint)
         case _:
-            return write_operation(endpoint, keys)
+            return write_operation(mock, endpoint, keys)
 
 
 def seed_tables(tx: Transaction, state: SeedState, tables: Sequence[Table]) -> None:

@@ -45,7 +45,7 @@ def takes_key(mock: Mock, endpoint: Endpoint) -> bool:
     return bool(key_header(mock, endpoint)) or KEY_ARGUMENT in body_fields(endpoint)
 
 
-def write_operation(endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperation:
+def write_operation(mock: Mock, endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperation:
     """Without `keys`, it honours no idempotency key."""
     table, spec = endpoint.table, endpoint.spec
     body = body_fields(endpoint)
@@ -79,6 +79,7 @@ def write_operation(endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperat
         destructive=spec.does != "create",
         record=None if spec.does == "create" else lambda arguments: table.key(arguments.row()),
         key=key_of,
+        key_name=(key_header(mock, endpoint) or KEY_ARGUMENT) if keyed else "",
         **arguments_of(endpoint.name, Open if spec.does == "step" else Closed, fields),
     )
 

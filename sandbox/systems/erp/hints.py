@@ -5,7 +5,8 @@ from ....core.evidence.catalog import Hint
 
 _STILL_RUNNING = Text(
     "A request that timed out may still be running, so wait before you trust an empty answer.",
-    "Eine Anfrage kann nach der Zeitüberschreitung noch laufen; warten Sie, bevor Sie einer leeren Antwort trauen.",
+    "Eine Anfrage kann nach der Zeitüberschreitung noch laufen; "
+    "warten Sie, bevor Sie einer leeren Antwort trauen.",
 )
 _BY_REFERENCE = Text(
     "Odoo has no idempotency key. Put the business key into `{field}`, and look for it with `search_read` "
