@@ -95,7 +95,9 @@ class Answer:
         if has_id and any(len(part) >= _TELLING_ID and part not in echo for part in parts):
             return True
         for name, value in row.items():
-            if name in ids or not isinstance(value, str) or value in echo:
+            if name in ids or not isinstance(value, str):
+                continue
+            if value in self.asked and not (expected and self.page.lists(value, parts[0], values_in(row))):
                 continue
             shortest = _TELLING_TEXT if name not in title else 3 if has_id else _TELLING_TITLE
             if len(value) < shortest or not (times := self.page.count(value)):
@@ -106,6 +108,18 @@ class Answer:
             if times > twins and (not twins or (listed and name in title)):
                 return True
         return False
+
+    def is_about(self, row: Row, ids: Sequence[str]) -> bool:
+        """At a record's own address, a page may still be a login form. There its form controls count too."""
+        texts = [value for name, value in row.items() if name not in ids and isinstance(value, str)]
+        telling = [value for value in texts if len(value) >= _TELLING_TITLE]
+        return self.page is None or not telling or any(map(self.holds, telling))
+
+    def states(self, value: str) -> bool:
+        """In an answer about many records. A page has small numbers and menus on it too."""
+        if self.page is None:
+            return self.holds(value)
+        return len(value) > 2 and self.page.states(value)
 
     def holds(self, value: str) -> bool:
         """As a whole: A-18 is not in A-184."""

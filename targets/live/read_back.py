@@ -34,6 +34,9 @@ class Read:
             return False, False
         exists = change.record in self._watch.records[change.collection]
         row = self._watch.records[change.collection].get(change.record) or change.before
+        ids = self._watch.readers[change.collection].ids
+        if addressed and exists and not self._answer.is_about(row or {}, ids):
+            return False, False
         named = self._answer.status == "ok" and (
             (addressed and exists) or (row is not None and self._names(change.collection, row))
         )
@@ -81,7 +84,9 @@ class Read:
         others = (
             each for key, each in self._watch.records[change.collection].items() if key != change.record
         )
-        return self._answer.holds(value) and (addressed or all(each.get(field) != value for each in others))
+        if addressed:
+            return self._answer.holds(value)
+        return self._answer.states(value) and all(each.get(field) != value for each in others)
 
     def _lists(self, change: Change, row: Row | None) -> bool | None:
         """Whether the read is declared to list such a record. None if that cannot be told."""

@@ -4,10 +4,12 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from email.message import Message as Headers
 from functools import partial
 from http.client import responses
 from urllib.parse import unquote
 
+from ...core.base.decoding import to_text
 from ...core.base.model import Row
 from ...core.base.wire import Request, Response, parse_json
 from ...core.evidence.calls import Message, Seen
@@ -27,6 +29,8 @@ from .probes import as_text
 
 _STATUSES: dict[int, Status] = {404: "missing", 410: "missing", 409: "conflict", 412: "conflict"}
 _SEE_RESULT = (302, 303)
+_NOT_MODIFIED = 304
+_MOST_CACHED = 100
 _METHOD_OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override", "_method")
 
 
@@ -55,6 +59,8 @@ class RestTarget:
     def __init__(self, link: Link, address: Address) -> None:
         self._link, self._address = link, address
         self._dialect = RestDialect(link.name)
+        self._cached: dict[str, Response] = {}
+        """By target, the latest answers that a client may have kept."""
 
     async def prepare(self, request: Request) -> Exchange[Response]:
         link = self._link
@@ -74,22 +80,37 @@ class RestTarget:
         wire = Wire(
             self._dialect,
             lambda: link.client.send(request.method, url, request.headers, request.body),
-            partial(_understand, writes=intent.writes),
+            partial(_understand, writes=True) if intent.writes else partial(self._understand_read, request),
             Response.json(intent.arguments, 201 if intent.declared.creates else 200),
         )
         return LiveExchange(intent, wire, link.watch, link.system.settle)
 
+    def _understand_read(self, request: Request, reply: Response) -> Answer:
+        """After a 304, the client shows the answer that it has kept."""
+        if request.method == "GET" and reply.status in (200, _NOT_MODIFIED):
+            kept = self._cached.pop(request.target, reply)
+            reply = kept if reply.status == _NOT_MODIFIED else reply
+            if "etag" in reply.headers or "last-modified" in reply.headers:
+                self._cached[request.target] = reply
+            if len(self._cached) > _MOST_CACHED:
+                del self._cached[next(iter(self._cached))]
+        return _understand(reply, writes=False)
+
     def _intent(self, request: Request) -> Intent | None:
         given, path = _arguments(request), request.path
         # The server could take any of these for another request than the one that it looks like.
-        disguised = any(name in request.headers or name in given for name in _METHOD_OVERRIDES)
-        if disguised or "#" in request.target or {".", ".."} & {*re.split(r"[/\\;]", unquote(path))}:
+        overrides = {name for name in _METHOD_OVERRIDES if name in request.headers or name in given}
+        if (
+            overrides - _method_field(request)
+            or "#" in request.target
+            or {".", ".."} & {*re.split(r"[/\\;]", unquote(path))}
+        ):
             return None
         candidates: dict[str, tuple[LiveOperation, Row]] = {}
         for name, operation in self._link.system.operations.items():
             method, _, template = (operation.request or "").partition(" ")
             found = _match(self._address.path + template, path) if method == request.method else None
-            if found is not None:
+            if found is not None and overrides <= operation.where.keys():
                 if not is_graphql(operation):
                     candidates[name] = operation, _whole_form(request, operation) | given | found
                 elif (asked := graphql_arguments(operation, request, given)) is not None:
@@ -108,6 +129,12 @@ class RestTarget:
             idempotent=operation.idempotent,
             key=as_text(key) if key else None,
         )
+
+
+def _method_field(request: Request) -> set[str]:
+    """A form can only be posted, so Rails and others name the real method in it. It must do so just once."""
+    once = "_method" not in (*request.query, *request.headers)
+    return {"_method"} if once and isinstance((posted_form(request) or {}).get("_method"), str) else set()
 
 
 def _match(template: str, path: str) -> Row | None:
@@ -138,8 +165,13 @@ def _whole_form(request: Request, operation: LiveOperation) -> Row:
 def _understand(reply: Response, *, writes: bool) -> Answer:
     """A redirect may follow a write that was made. After a read it shows nothing, and may lead to a login."""
     if reply.status < 300 or (writes and reply.status in _SEE_RESULT):
-        text = reply.body.decode(errors="replace")
-        is_page = not writes and "html" in reply.headers.get("content-type", "") and text.lstrip()[:1] != "{"
+        (headers := Headers())["content-type"] = media = reply.headers.get("content-type", "")
+        is_page = not writes and "html" in media and reply.body.lstrip()[:1] != b"{"
+        text = (
+            to_text(reply.body, headers.get_content_charset())
+            if is_page
+            else reply.body.decode(errors="replace")
+        )
         return Answer("ok", [text], page=Page(text) if is_page and "<" in text else None)
     return Answer("broken" if reply.status >= 500 else _STATUSES.get(reply.status, "refused"))
 
