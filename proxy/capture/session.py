@@ -14,6 +14,7 @@ from ..net.routing import split_authority
 from .browser_policies import policy_covers
 from .forwarding import Forwarder
 from .isolated import isolate
+from .nss import nss_covers
 from .port_requests import PortRequests
 from .supervisor import Supervisor
 from .timescale import faketime_library, faketime_variables, jumping_variables, remove_faketime_files
@@ -74,6 +75,7 @@ async def open_capture(
         if mode == "isolated":
             covers = trust.covers(subject.command[0], subject.cwd, subject.env.get("PATH"))
             covers |= policy_covers(trust.certificate, scratch)
+            covers |= nss_covers(trust.certificate, scratch, subject.env)
             isolation = isolate(gateway.fork_server, forwarder, interception, scratch, covers, local_ports)
             supervisor = await stack.enter_async_context(isolation)
             variables.add_java(trust.java_properties() | _java_proxy("", 0))
