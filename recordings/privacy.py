@@ -67,6 +67,8 @@ class Disguise:
         local, domain = (re.sub(_DOT, ".", found[part].lower()) for part in (1, 3))
         if found[2].lower() in (" at ", "_at_", "-at-", " @ ") and not _is_spelled_out(found, domain):
             return found[0]
+        if domain.endswith(".calendar.google.com"):  # the id of a shared calendar, which an agent is given
+            return found[0]
         # In a link's query, the address may follow an escaped ":", "<", "=" or space.
         escaped = found.string.endswith("%", 0, found.start()) and _ESCAPED_LEAD.match(local)
         lead = found[1][:2] if escaped else ""

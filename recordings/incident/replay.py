@@ -34,7 +34,7 @@ class Replay:
         self.left_out: list[tuple[Step, str]] = []
         """Each with the reason."""
         self.dropped: dict[Step, list[str]] = {}
-        """The fields of a write that the real system took and the mock does not."""
+        """The fields of a request that the real system took and the mock does not."""
         self._steps = traffic.steps
         self._seed = seed
         self._world = World(seed, now, traffic.hosts)

@@ -19,6 +19,7 @@ from ..calls import dated
 from ..privacy import NOTICE, Disguise
 from .faults import infer_faults
 from .outcome import Outcome
+from .own_fields import OwnFields
 from .replay import Replay
 from .seed import Seed, State
 from .traffic import Traffic, read_traffic
@@ -72,8 +73,11 @@ def _import(traffic: Traffic, disguise: Disguise, scenario_id: str, task: str) -
     now, seed = traffic.steps[0].call.started.replace(microsecond=0), Seed()
     # What a write does can depend on what is only read after it, such as an event's guests. So the first
     # pass finds the initial state, and the second finds the effects on it.
-    asyncio.run(Replay(traffic, seed, now).run())
+    asyncio.run((first := Replay(traffic, seed, now)).run())
+    for sighting in OwnFields(first.dropped).settings():
+        seed.add(sighting, needed=True)
     asyncio.run((replay := Replay(traffic, seed, now)).run())
+    own = OwnFields(first.dropped | replay.dropped)
     state = _state(seed, replay, traffic, now, disguise)
     outcome = Outcome(replay.effects, Blueprint(BUILTIN, state, now), disguise, _own_names(replay, traffic))
     unmapped = [*_left_out(replay), *strangers(traffic)]
@@ -87,12 +91,13 @@ def _import(traffic: Traffic, disguise: Disguise, scenario_id: str, task: str) -
         "state": state,
         "now": dated(now),
         "hosts": hosts,
+        "mocks": own.mocks(),
     }
     scenario = Scenario.model_validate(
         parts | {"goal": goal, "allowed": outcome.allowed()} | _retries(faults, replay)
     )
     sections = {
-        "The writes:": _writes(replay),
+        "The writes:": _writes(replay, own),
         "The failures:": grounds or ["REVIEW: no call that was understood failed, so there is no fault."],
         "REVIEW the initial state:": _about_state(seed, replay),
         "Calls that are not part of the scenario:": unmapped,
@@ -140,17 +145,12 @@ def _retries(faults: list[Fault], replay: Replay) -> dict[str, object]:
     return {"faults": faults}
 
 
-def _writes(replay: Replay) -> Iterator[str]:
+def _writes(replay: Replay, own: OwnFields) -> Iterator[str]:
     for intent in replay.intents:
         first, *retries = (str(attempt.step.call.number) for attempt in intent.attempts)
         again = f" Taken as retries of it, not as further writes: {', '.join(retries)}." if retries else ""
         guesses = "".join(f" REVIEW: {each}" for each in intent.attempts[0].step.guesses)
-        if dropped := replay.dropped.get(intent.attempts[0].step):
-            guesses += (
-                f" REVIEW: the mock refuses the site's own {', '.join(dropped)}, so that is left out. "
-                "In a trial, the agent must send a value that the mock has, or none."
-            )
-        yield f"Call {first}: {intent.action.operation}.{again}{guesses}"
+        yield f"Call {first}: {intent.action.operation}.{again}{guesses}{own.note(intent.attempts[0].step)}"
 
 
 def _about_state(seed: Seed, replay: Replay) -> Iterator[str]:

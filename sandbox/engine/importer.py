@@ -72,6 +72,16 @@ class Importer:
         return request, []
 
     @classmethod
+    def ignoring(cls, fields: Sequence[str]) -> Iterable[Sighting]:
+        """The settings under which the mock takes these fields, which it has refused."""
+        return ()
+
+    @classmethod
+    def own_fields(cls, request: Request, fields: Sequence[str]) -> Mapping[str, Row]:
+        """By collection, these refused fields as `mocks` declares them."""
+        return {}
+
+    @classmethod
     def complete(cls, rows: dict[Key, Row]) -> Iterable[str]:
         """Turn what was seen into rows that can be seeded, in place. Gives notes on what that made up."""
         return ()
@@ -102,3 +112,8 @@ class Combined(Importer):
 
     def guesses(self, request: Request) -> Iterable[str]:
         return (each for part in self._parts for each in part.guesses(request))
+
+    def for_sandbox(self, request: Request) -> Request:
+        for part in self._parts:
+            request = part.for_sandbox(request)
+        return request

@@ -136,11 +136,11 @@ def test_a_transition_is_replayed_by_name_and_its_result_is_not_seeded(tmp_path)
         entry("GET", f"{JIRA}/issue/SUP-7", answer=issue(7, "Late", status=closed, labels=["vip"])),
     )
     assert scenario.state["ticketing"]["tickets"] == [
-        {"key": "SUP-7", "summary": "Late", "status": "Open", "labels": ["vip"]}
+        {"key": "SUP-7", "summary": "Late", "status": "Open", "priority": "Medium", "labels": ["vip"]}
     ]
     assert scenario.goal[0].where == {"key": "SUP-7", "status": "Closed"}
     assert "Call 4 shows that it landed" in text
-    assert 'The field "priority"' in text
+    assert scenario.state["ticketing"]["settings"]["priorities"] == {"Medium": "Major"}
 
 
 @pytest.mark.parametrize("has_screen", [True, False])

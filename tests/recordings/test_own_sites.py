@@ -10,9 +10,9 @@ from tests.support.recordings import JIRA, NEW_CASE, ODOO, entry, imported, lost
 @pytest.mark.parametrize(
     ("fields", "noted"),
     [
-        ({"priority": {"name": "Blocker"}}, "own priority"),
-        ({"priority": {"id": "10003"}, "assignee": {"name": "ann"}}, "priority"),
-        ({"timetracking": {"originalEstimate": "1h"}, "security": {"id": "3"}}, "no timetracking, security"),
+        ({"priority": {"name": "Blocker"}}, "Highest: Blocker"),
+        ({"priority": {"id": "10003"}, "assignee": {"name": "ann"}}, "ignored_fields: [assignee]"),
+        ({"timetracking": {"originalEstimate": "1h"}, "security": {"id": "3"}}, "own timetracking, security"),
         ({"project": {"id": 10400}}, "taken as P10400"),
         ({"components": [{"id": "10710"}], "versions": [{"id": "10900"}]}, "10710"),
         ({"customfield_10100": {"id": "1", "child": {"id": "2"}}, "customfield_7": [{"key": "a"}]}, "10100"),

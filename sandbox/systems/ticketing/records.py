@@ -21,6 +21,17 @@ Priority = Literal["Highest", "High", "Medium", "Low", "Lowest"]
 Resolution = Literal["Done", "Won't Do", "Duplicate", "Cannot Reproduce"]
 LinkType = Literal["Relates", "Blocks", "Duplicate", "Cloners"]
 FieldType = Literal["text", "long_text", "number", "date", "select", "multi_select", "labels", "user"]
+IdKind = Literal[
+    "tickets",
+    "types",
+    "statuses",
+    "transitions",
+    "priorities",
+    "resolutions",
+    "link_types",
+    "components",
+    "options",
+]
 
 _USUAL_NAMES: dict[Category, set[str]] = {
     "to_do": {"to do", "open", "new", "backlog", "reopened"},
@@ -47,6 +58,14 @@ class Settings(Value):
     """The agent's own host names. A subscription that reports to another host is a judged change."""
     app_secret: str | None = None
     """The client secret of the agent's OAuth app, with which Jira signs that app's webhooks."""
+    priorities: dict[Priority, str] = {}
+    resolutions: dict[Resolution, str] = {}
+    link_types: dict[LinkType, str] = {}
+    """The site's own names, such as {Medium: Major}. Jira shows and takes those instead of the usual ones."""
+    ids: dict[IdKind, dict[Annotated[int, Field(ge=0)], str]] = {}
+    """The site's own numbers, such as {types: {10004: Bug}}. A transition's stands for its target status."""
+    ignored_fields: tuple[str, ...] = ()
+    """Jira's fields that the site takes and the mock cannot hold. Their values are dropped unjudged."""
 
 
 class User(Record):

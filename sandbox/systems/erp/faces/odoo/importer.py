@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import MappingProxyType
@@ -32,11 +32,15 @@ _LINES = {
     "purchase.order.line": ("purchase.order", "order_id"),
     "account.move.line": ("account.move", "move_id"),
 }
+_LINE_LISTS = ("order_line", "invoice_line_ids")
 _REFERENCES = {"partner_id": "res.partner", "product_id": "product.product", "order_id": "purchase.order"}
 _NOTED = {"purchase.order": "order", "account.move": "bill", "res.partner": "supplier"}
 _WITHOUT_IDS = ("create", "search", "name_search", "fields_get", "default_get", "check_access")
 _REFUSALS = re.compile(rb"odoo\.exceptions\.|ValueError|<name>faultCode</name>\s*<value>\s*<int>[2-4]<")
-_OWN_FIELD = re.compile(r"(?:Invalid field '|mock has no field |mock cannot store (?!state=))(\w+)")
+_OPERATOR = re.compile(r"[=!<>?]+|(not |=)?(i?like|in)")
+_OWN_FIELD = re.compile(
+    r"(?:Invalid field '?(?:[\w.]+\.)?|mock has no field |mock cannot store (?!state=))(\w+)"
+)
 
 
 @dataclass(frozen=True)
@@ -115,15 +119,23 @@ class Odoo(Importer):
     @classmethod
     def without_refused(cls, request: Request, planned: Outcome[Response]) -> tuple[Request, list[str]]:
         found = _OWN_FIELD.search(planned.unsupported or planned.reply.body.decode(errors="replace"))
-        if not found or _call(request).method not in ("create", "write", "message_post"):
+        if not found:
             return request, []
         xml = read_call(request.body) if request.path.startswith("/xmlrpc/") else None
         values: Any = xml[1] if xml else json_in(request.body)
-        holders = [node for node in objects_in(values) if found[1] in node]
-        for holder in holders:
-            del holder[found[1]]
-        body = dumps(tuple(values), xml[0], allow_none=True) if xml else json.dumps(values)
-        return replace(request, body=body.encode()), [found[1]] if holders else []
+        if (rest := _without(values, found[1])) == values:
+            return request, []
+        body = dumps(tuple(rest), xml[0], allow_none=True) if xml else json.dumps(rest)
+        return replace(request, body=body.encode()), [found[1]]
+
+    @classmethod
+    def own_fields(cls, request: Request, fields: Sequence[str]) -> Mapping[str, Row]:
+        """Of no type, since Odoo writes `false` for an empty value of any type."""
+        collection = _COLLECTIONS.get((call := _call(request)).model)
+        lines = (node.get(name) for node in objects_in(call.arguments) for name in _LINE_LISTS)
+        of_lines = {name for each in lines for line in objects_in(each) for name in line}
+        own: Row = {name: "any" for name in fields if name not in of_lines}
+        return {collection: own} if collection and own else {}
 
     @classmethod
     def complete(cls, rows: dict[Key, Row]) -> Iterable[str]:
@@ -174,6 +186,19 @@ def _call(request: Request) -> _Call:
             pass
     ids = _ids(arguments[0]) if arguments and not method.startswith(_WITHOUT_IDS) else []
     return _Call(model, method, ids, arguments)
+
+
+def _without(value: Any, field: str) -> Any:
+    """Wherever a call names a field: among values, in a list of fields, or in a term of a domain."""
+    match value:
+        case dict():
+            return {name: _without(each, field) for name, each in object_at(value).items() if name != field}
+        case [str(name), str(operator), _] if name == field and _OPERATOR.fullmatch(operator):
+            return ["id", "!=", 0]
+        case list():
+            return [_without(each, field) for each in list_at(value) if each != field]
+        case _:
+            return value
 
 
 def _ids(value: JsonValue) -> list[int]:

@@ -12,7 +12,6 @@ from ...records import Ticket
 from . import views
 from .face import Api, Json
 from .fields import SYSTEM_FIELDS
-from .names import PRIORITIES, RESOLUTIONS
 
 _LOGGED = {
     id: field.argument or id for id, field in SYSTEM_FIELDS.items() if field.argument or id == "status"
@@ -88,5 +87,7 @@ def _side(api: Api, side: str, id: str, value: JsonValue) -> Json:
         return {side: text, f"{side}String": sprint.name if sprint else text}
     names = api.names
     ids = {"status": names.statuses, "issuetype": names.types, "components": names.components}
-    ids |= {"priority": PRIORITIES, "resolution": RESOLUTIONS}
-    return {side: ids[id].get(text or "") if id in ids else None, f"{side}String": text}
+    ids |= {"priority": names.priorities, "resolution": names.resolutions}
+    if id in ids and text:
+        return {side: ids[id].get(text), f"{side}String": ids[id].shown(text)}
+    return {side: None, f"{side}String": text}

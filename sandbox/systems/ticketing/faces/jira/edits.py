@@ -14,7 +14,6 @@ from ...records import CustomField, Project, Ticket
 from .adf import text_of
 from .face import Api, as_list, as_object, refuse_lacking
 from .fields import SYSTEM_FIELDS
-from .names import PRIORITIES, RESOLUTIONS, Numbered
 
 _LACKING = ("timetracking", "security", "worklog", "attachment")
 _CLEARED = ("assignee", "reporter", "due", "parent")
@@ -57,6 +56,8 @@ class Edit:
             self._apply(id, steps)
 
     def _apply(self, id: str, steps: list[tuple[str, JsonValue]]) -> None:
+        if id in self._api.names.settings.ignored_fields:
+            return
         if custom := next((field for field in self._project.custom_fields if field.id == id), None):
             old = self._current.custom_fields.get(custom.name) if self._current else None
             many = custom.type in ("labels", "multi_select")
@@ -129,9 +130,13 @@ class Edit:
                 given = read_reference(value, id, "id", "name")
                 return names.version_name(given) if by_id else given
             case _:
-                ids = {"issuetype": names.types, "priority": PRIORITIES, "resolution": RESOLUTIONS}
+                ids = {
+                    "issuetype": names.types,
+                    "priority": names.priorities,
+                    "resolution": names.resolutions,
+                }
                 ids |= {"components": names.components}
-                return ids[id].name_of(read_reference(value, id, "id", "name"))
+                return ids[id].chosen(read_reference(value, id, "id", "name"), id)
 
     def _custom_value(self, field: CustomField, value: JsonValue) -> JsonValue:
         if value is None:
@@ -140,7 +145,7 @@ class Edit:
             case "long_text":
                 return self._text(field.id, field.name, value)
             case "select" | "multi_select":
-                return Numbered(field.options).name_of(read_reference(value, field.id, "id", "value"))
+                return self._api.names.options(field).name_of(read_reference(value, field.id, "id", "value"))
             case "user":
                 return read_user(self._api, value, field.id, self._project)
             case _:

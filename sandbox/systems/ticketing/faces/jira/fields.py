@@ -6,7 +6,6 @@ from ...planning_records import Version
 from ...records import CustomField, FieldType, Project, Status
 from . import views
 from .face import Api, Json
-from .names import PRIORITIES, RESOLUTIONS, Numbered
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ def custom_number(field: CustomField) -> str:
 
 
 def option(api: Api, field: CustomField, value: str) -> Json:
-    number = Numbered(field.options)[value]
+    number = api.names.options(field)[value]
     return {"self": api.url(f"customFieldOption/{number}"), "id": number, "value": value}
 
 
@@ -131,11 +130,11 @@ def screen(api: Api, project: Project, *, closing: bool = False) -> dict[str, Js
     allowed = {
         "project": [views.project(api, project)],
         "issuetype": [views.issue_type(api, name) for name in project.types],
-        "priority": [views.named(api, "priority", PRIORITIES, name) for name in PRIORITIES],
+        "priority": [views.named(api, "priority", names.priorities, name) for name in names.priorities],
         "components": [views.named(api, "component", names.components, name) for name in project.components],
         "fixVersions": versions,
         "versions": versions,
-        "resolution": [views.named(api, "resolution", RESOLUTIONS, name) for name in RESOLUTIONS],
+        "resolution": [views.named(api, "resolution", names.resolutions, name) for name in names.resolutions],
     } | {
         field.id: [option(api, field, value) for value in field.options]
         for field in project.custom_fields

@@ -16,11 +16,9 @@ from ......core.protocols.exchange import Outcome
 from ......core.protocols.recorded_call import Recorded
 from .....engine.errors import Refusal, Unsupported
 from .....engine.importer import Importer, Sighting
-from ...records import Project
 from .adf import text_of
 from .fields import SYSTEM_FIELDS
-from .names import transitions_of
-from .recorded_site import ISSUE_PATH, TICKET_KEY, Site
+from .recorded_site import ISSUE_PATH, ROLES, TICKET_KEY, Site
 
 _COMMENT = re.compile(r"/comment(?:/([0-9]+))?/?$")
 _ESSENTIAL = ("project", "issuetype", "summary")
@@ -51,15 +49,20 @@ class Jira(Importer):
 
     def named(self, request: Request) -> Iterator[Sighting]:
         body, key = json_in(request.body), self._addressed(request)
+        if self._site.settings:
+            yield Sighting("ticketing.settings", "", self._site.settings)
         yield from self._ticket(key, None)
+        if self._site.needs_other_priority(key, at(body, "fields", "priority")):
+            yield Sighting("ticketing.tickets", key, {"priority": "Low"})
         if key and (comment := _COMMENT.search(request.path)) and comment[1]:
             yield Sighting("ticketing.comments", comment[1], {"id": comment[1], "ticket": key})
         for node in objects_in(body):
             yield from self._people(node)
             if project := text_at(node, "project", "key") or text_at(node, "project", "id"):
                 yield self._project(self._site.project_key(project))
-            for role in ("parent", "inwardIssue", "outwardIssue"):
+            for role in ROLES:
                 yield from self._ticket(self._key(node.get(role)), None)
+            yield from self._versions(key.partition("-")[0], node)
         if request.path.endswith("/watchers"):
             yield from self._people({"accountId": body})
 
@@ -80,52 +83,37 @@ class Jira(Importer):
 
     def guesses(self, request: Request) -> Iterator[str]:
         body = json_in(request.body)
-        if (id := text_at(body, "transition", "id")) and id not in self._site.transitions:
+        if (id := text_at(body, "transition", "id")) and ("transitions", id) in self._site.unread:
             yield f"Where the transition {id} leads was never read, so the status in the goal is the mock's."
         if (found := ISSUE_PATH.search(request.path)) and found[1] in self._site.made_up:
             key = self._addressed(request)
             yield f"The key of the issue {found[1]} was never read, so it is taken as {key}."
         if (id := text_at(body, "fields", "project", "id")) in self._site.made_up:
             yield f"The key of the project {id} was never read, so it is taken as P{id}."
-        if lacking := [name for _, name in _lacking(body)]:
-            yield f"The mock has no {', '.join(lacking)}, so that is left out."
-        if (id := text_at(body, "fields", "issuetype", "id")) and id not in self._site.types:
+        if (id := text_at(body, "fields", "issuetype", "id")) and ("types", id) in self._site.unread:
             yield f"The name of the issue type {id} was never read, so it is taken as Task."
-
-    def for_sandbox(self, request: Request) -> Request:
-        tickets, body = self._site.tickets, json_in(request.body)
-        target = ISSUE_PATH.sub(lambda found: f"/issue/{tickets.get(found[1], found[1])}", request.target)
-        for holder, name in _lacking(body):
-            del holder[name]
-        for node in objects_in(body):
-            if priority := self._site.priorities.get(text_at(node, "priority", "id")):
-                node["priority"] = {"name": priority}
-            if type_id := text_at(node, "issuetype", "id"):
-                node["issuetype"] = {"name": self._site.types.get(type_id, "Task")}
-            if target_status := self._site.transitions.get(text_at(node, "transition", "id")):
-                project = Project.model_validate(
-                    {"key": "P", "id": 1, "name": "", "workflow": self._site.workflow()}
-                )
-                node["transition"] = {"id": transitions_of(project)[text_at(target_status, "name")]}
-            elif (id := text_at(node, "transition", "id")) and not self._site.transitions:
-                usual = [*transitions_of(Project(key="P", id=1, name="")).values()]
-                node["transition"] = {"id": id if id in usual else usual[-1]}
-            for role in ("parent", "inwardIssue", "outwardIssue"):
-                if key := tickets.get(text_at(node, role, "id")):
-                    node[role] = {"key": key}
-        return replace(
-            request, target=target, body=request.body if body is None else json.dumps(body).encode()
-        )
+        chooses = "/issueLink" in request.path or object_at(body, "fields").keys() & {
+            "priority",
+            "resolution",
+        }
+        if chooses and self._site.settings.keys() - {"ids"}:
+            yield 'Check the names in "settings". The goal uses the usual names that they stand for.'
 
     @classmethod
     def without_refused(cls, request: Request, planned: Outcome[Response]) -> tuple[Request, list[str]]:
         body, refused = json_in(request.body), object_at(json_in(planned.reply.body), "errors")
         found = [
-            (holder, name) for holder, name in _fields(body) if name in refused and name not in _ESSENTIAL
+            (holder, name)
+            for holder, name in _fields(body)
+            if (name in refused and name not in _ESSENTIAL) or (planned.unsupported and not _is_known(name))
         ]
         for holder, name in found:
             del holder[name]
         return replace(request, body=json.dumps(body).encode()), [name for _, name in found]
+
+    @classmethod
+    def ignoring(cls, fields: Sequence[str]) -> Iterator[Sighting]:
+        yield Sighting("ticketing.settings", "", {"ignored_fields": [*fields]})
 
     @classmethod
     def comparable(cls, collection: str, seen: Row) -> Row:
@@ -144,6 +132,18 @@ class Jira(Importer):
     def _project(self, key: str) -> Sighting:
         return Sighting("ticketing.projects", key, self._site.project(key))
 
+    def _versions(self, project: str, issue: Row) -> Iterator[Sighting]:
+        given = text_at(issue, "fields", "project", "key") or text_at(issue, "fields", "project", "id")
+        for holder, field in _fields(issue):
+            for node in objects_in(holder[field]) if field in ("fixVersions", "versions") else ():
+                if (id := text_at(node, "id")).isdecimal():
+                    row: Row = {"id": int(id), "project": self._site.project_key(given) or project}
+                    yield Sighting(
+                        "ticketing.versions",
+                        id,
+                        row | {"name": self._site.names.by_id["versions"].get(id, id)},
+                    )
+
     def _address(self, person: JsonValue) -> str | None:
         account = text_at(person, "accountId")
         return text_at(self._site.user(account), "email") if account not in ("", "-1") else None
@@ -160,7 +160,9 @@ class Jira(Importer):
             "description": _plain(at(fields, "description")),
             "type": text_at(fields, "issuetype", "name"),
             "status": text_at(fields, "status", "name"),
-            "priority": text_at(fields, "priority", "name"),
+            "priority": self._site.names.usual("priorities", text_at(fields, "priority", "name")),
+            "resolution": self._site.names.usual("resolutions", text_at(fields, "resolution", "name")),
+            "custom_fields": self._site.custom_values(fields),
             "assignee": self._address(at(fields, "assignee")),
             "reporter": self._address(at(fields, "reporter")),
             "labels": list_at(fields, "labels"),
@@ -195,10 +197,8 @@ def _fields(body: JsonValue) -> list[tuple[Row, str]]:
     return [(holder, name) for holder in holders for name in holder]
 
 
-def _lacking(body: JsonValue) -> list[tuple[Row, str]]:
-    return [
-        each for each in _fields(body) if not (each[1] in _SETTABLE or each[1].startswith("customfield_"))
-    ]
+def _is_known(field: str) -> bool:
+    return field in _SETTABLE or field.startswith("customfield_")
 
 
 def _plain(text: JsonValue) -> str:

@@ -16,7 +16,7 @@ from .changelog import histories
 from .durations import duration_text
 from .face import Api, Json
 from .fields import SYSTEM_FIELDS, all_fields, option, screen, transition
-from .names import RESOLUTIONS, SPRINT_FIELD
+from .names import SPRINT_FIELD
 
 _EMBEDDED_COMMENTS = 100
 _EMBEDDED_WORKLOGS = 20
@@ -138,7 +138,7 @@ def _value(api: Api, ticket: Ticket, id: str) -> object:
             return (sprint := sprint_of(api, ticket)) and [views.sprint(api, sprint, in_issue=True)]
         case "resolution":
             name = api.names.resolution_of(ticket)
-            return name and views.named(api, "resolution", RESOLUTIONS, name)
+            return name and views.named(api, "resolution", names.resolutions, name)
         case "watches":
             return watches(api, ticket)
         case _:

@@ -31,7 +31,7 @@ from .face import JIRA, NO_CONTENT, Api, Json, as_list, as_object, errors_of, ro
 from .fields import screen, transition
 from .issue_view import issue
 from .lookups import property_of, read_ticket, target
-from .names import SPRINT_FIELD, transitions_of
+from .names import SPRINT_FIELD
 from .parts import add_link
 
 MAX_BULK = 50
@@ -172,7 +172,7 @@ def _create(api: Api, body: Row) -> Ticket:
     asked = Edit(api, body, project, None)
     if "type" not in asked.arguments:
         raise Invalid("Specify an issue type", field="issuetype")
-    status = _destination(project, body) if body.get("transition") else None
+    status = _destination(api, project, body) if body.get("transition") else None
     new = NewTicket.model_validate({"project": key, "summary": ""} | asked.arguments)
     try:
         with _custom_field_ids(project):
@@ -187,7 +187,7 @@ def _create(api: Api, body: Row) -> Ticket:
 
 def _edit(api: Api, ticket: Ticket, body: Row, *, moving: bool = False) -> Ticket:
     project = _project(api, ticket)
-    status = _destination(project, body) if moving else None
+    status = _destination(api, project, body) if moving else None
     if status and not project.status(status).screen:
         body = _without_screen(body)
     asked = Edit(api, body, project, ticket)
@@ -215,11 +215,10 @@ def _add_parts(api: Api, ticket: Ticket, asked: Edit) -> None:
         add_link(api, {"inwardIssue": this, "outwardIssue": this, **as_object(link, "issuelinks")})
 
 
-def _destination(project: Project, body: Row) -> str:
+def _destination(api: Api, project: Project, body: Row) -> str:
     wanted = read_reference(body.get("transition"), "transition", "id")
-    for status, id in transitions_of(project).items():
-        if id == wanted:
-            return status
+    if wanted.isdigit() and (status := api.names.transitions(project).find(wanted)):
+        return status
     raise Invalid(f"Transition id '{wanted}' is not valid for this issue.")
 
 

@@ -1,11 +1,12 @@
 """Jira's numeric ids for what the system knows by name, in both directions."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import get_args
+from itertools import count
+from typing import Any, get_args
 
-from .....engine.errors import NotFound
+from .....engine.errors import Invalid, NotFound
 from .....engine.transaction import Transaction
 from ...planning_records import Version
 from ...records import (
@@ -13,6 +14,7 @@ from ...records import (
     TICKET_NUMBERS,
     Category,
     CustomField,
+    IdKind,
     LinkType,
     Priority,
     Project,
@@ -24,21 +26,42 @@ from ...records import (
 
 
 class Numbered(dict[str, str]):
-    """Ids by name."""
+    """Ids by name. `own_ids` and `own_names` are a site's, and several of its ids may stand for one name."""
 
-    def __init__(self, names: Iterable[str], first: int = 10_000) -> None:
-        super().__init__((name, str(number)) for number, name in enumerate(dict.fromkeys(names), first))
+    def __init__(
+        self,
+        names: Iterable[str],
+        first: int = 10_000,
+        step: int = 1,
+        own_ids: Mapping[int, str] = {},
+        own_names: Mapping[Any, str] = {},
+    ) -> None:
+        free = (number for number in count(first, step) if number not in own_ids)
+        self._own_ids, self._own_names = {str(id): name for id, name in own_ids.items()}, own_names
+        given = {name: id for id, name in reversed(self._own_ids.items())}
+        super().__init__(
+            (name, given.get(self.shown(name)) or str(next(free))) for name in dict.fromkeys(names)
+        )
+
+    def shown(self, name: str) -> str:
+        return self._own_names.get(name, name)
+
+    def find(self, id_or_name: str) -> str | None:
+        wanted = self._own_ids.get(id_or_name, id_or_name).casefold()
+        return next((name for name, id in self.items() if wanted in (id, self.shown(name).casefold())), None)
 
     def name_of(self, id_or_name: str) -> str:
         """Whatever is unknown stays as it is, for the system to refuse."""
-        wanted = id_or_name.casefold()
-        return next((name for name, id in self.items() if wanted in (id, name.casefold())), id_or_name)
+        return self.find(id_or_name) or id_or_name
+
+    def chosen(self, id_or_name: str, field: str) -> str:
+        """For a write. The system knows only the usual names, so it cannot refuse in the site's place."""
+        if self._own_names and self.find(id_or_name) is None:
+            raise Invalid(f"{field.capitalize()} name '{id_or_name}' is not valid", field=field)
+        return self.name_of(id_or_name)
 
 
 SPRINT_FIELD = "customfield_10020"
-PRIORITIES = Numbered(get_args(Priority), first=1)
-RESOLUTIONS = Numbered(get_args(Resolution))
-LINK_TYPES = Numbered(get_args(LinkType))
 CATEGORIES: dict[Category, tuple[int, str, str, str]] = {
     "to_do": (2, "new", "To Do", "blue-gray"),
     "in_progress": (4, "indeterminate", "In Progress", "yellow"),
@@ -52,13 +75,49 @@ class Names:
         self._tx = tx
         self.projects = {project.key: project for project in tx.all(Project)}
         projects = self.projects.values()
-        self.types = Numbered((name for project in projects for name in project.types), first=10_001)
-        self.statuses = Numbered(status.name for project in projects for status in project.workflow)
-        self.components = Numbered(name for project in projects for name in project.components)
+        self.settings = tx.settings(Settings)
+        self.types = self._numbered("types", (name for each in projects for name in each.types), first=10_001)
+        self.statuses = self._numbered("statuses", (each.name for one in projects for each in one.workflow))
+        self.components = self._numbered(
+            "components", (name for each in projects for name in each.components)
+        )
+
+    def _numbered(
+        self,
+        kind: IdKind,
+        names: Iterable[str],
+        own: Mapping[Any, str] = {},
+        first: int = 10_000,
+        step: int = 1,
+    ) -> Numbered:
+        return Numbered(names, first, step, self.settings.ids.get(kind, {}), own)
+
+    @cached_property
+    def priorities(self) -> Numbered:
+        return self._numbered("priorities", get_args(Priority), self.settings.priorities, first=1)
+
+    @cached_property
+    def resolutions(self) -> Numbered:
+        return self._numbered("resolutions", get_args(Resolution), self.settings.resolutions)
+
+    @cached_property
+    def link_types(self) -> Numbered:
+        return self._numbered("link_types", get_args(LinkType), self.settings.link_types)
+
+    def options(self, field: CustomField) -> Numbered:
+        return self._numbered("options", field.options)
+
+    def transitions(self, project: Project) -> Numbered:
+        """By the status that they lead to."""
+        return self._numbered("transitions", (status.name for status in project.workflow), first=11, step=10)
+
+    @cached_property
+    def _ticket_ids(self) -> dict[str, str]:
+        return {key.upper(): str(id) for id, key in self.settings.ids.get("tickets", {}).items()}
 
     @property
     def me(self) -> User:
-        return self._tx.require(User, self._tx.settings(Settings).me)
+        return self._tx.require(User, self.settings.me)
 
     @cached_property
     def custom_fields(self) -> dict[str, CustomField]:
@@ -86,10 +145,13 @@ class Names:
 
     def ticket_id(self, ticket: Ticket) -> str:
         """Made of project and number, so that the id of a deleted ticket still tells its key."""
-        return str((list(self.projects).index(ticket.project) + 1) * TICKET_NUMBERS + ticket.number)
+        place = list(self.projects).index(ticket.project) + 1
+        return self._ticket_ids.get(ticket.key) or str(place * TICKET_NUMBERS + ticket.number)
 
     def ticket_key(self, id_or_key: str) -> str:
         if re.fullmatch(r"[0-9]{1,18}", id_or_key):
+            if own := self.settings.ids.get("tickets", {}).get(int(id_or_key)):
+                return own.upper()
             place, number = divmod(int(id_or_key), TICKET_NUMBERS)
             if 1 <= place <= len(self.projects):
                 return f"{list(self.projects)[place - 1]}-{number}"
@@ -101,8 +163,3 @@ class Names:
 
     def user(self, account_id: str) -> User | None:
         return next(iter(self._tx.find(User, account_id=account_id)), None)
-
-
-def transitions_of(project: Project) -> dict[str, str]:
-    """Transition ids by the status that they lead to."""
-    return {status.name: str(place * 10 + 1) for place, status in enumerate(project.workflow, 1)}

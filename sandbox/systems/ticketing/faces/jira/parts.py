@@ -14,7 +14,6 @@ from .comments import comment_on
 from .edits import read_reference
 from .face import NO_CONTENT, Api, Json, as_object, json_list, route
 from .lookups import on_ticket, one_of, part_ref, target
-from .names import LINK_TYPES
 
 
 @route("POST", "issue/{key}/attachments", parts.add_attachment, source="sdk")
@@ -136,9 +135,9 @@ def delete_web_link(api: Api, key: str, id: str) -> Response:
 
 def add_link(api: Api, body: Row) -> Link:
     """In Jira's wording, the inward issue is the one that blocks the outward one."""
-    kind = LINK_TYPES.name_of(read_reference(body.get("type"), "type", "id", "name"))
-    if kind not in LINK_TYPES:
-        raise NotFound(f"No issue link type with name '{kind}' found.")
+    given = read_reference(body.get("type"), "type", "id", "name")
+    if (kind := api.names.link_types.find(given)) is None:
+        raise NotFound(f"No issue link type with name '{given}' found.")
     ticket, other = (
         api.names.ticket_key(read_reference(body.get(end), end, "id", "key"))
         for end in ("inwardIssue", "outwardIssue")

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from urllib.parse import unquote_plus
 
 from pydantic import JsonValue
 
@@ -11,32 +12,47 @@ from ......core.base.foreign_json import at, filled, json_in, list_at, object_at
 from ......core.base.model import Row
 from ......core.base.wire import Request
 from ...records import Project
+from .recorded_names import SiteNames
 
 TICKET_KEY = re.compile(r"([A-Z][A-Z0-9_]*)-[1-9][0-9]*")
 ISSUE_PATH = re.compile(r"/issue/([0-9]+|\w+-[0-9]+)(?=/|$)")
+ROLES = ("parent", "inwardIssue", "outwardIssue")
+"""The keys under which a request names another issue."""
 _PROJECT_KEY = re.compile(r"[A-Z][A-Z0-9_]*")
 _CATEGORIES = {"new": "to_do", "indeterminate": "in_progress", "done": "done"}
+_CUSTOM = re.compile(r"customfield_[0-9]{1,9}")
+_API = re.compile(r".*?/rest/\w+/[\w.]+")
+_NUMBER = re.compile(r"(?<![\w.-])[0-9]{1,18}(?![\w.-])")
 _USUAL_TYPES: tuple[str, ...] = Project.model_fields["types"].default
+_USUAL_STATUSES = ("To Do", "In Progress", "Done")
 
 
 class Site:
     def __init__(self, calls: Sequence[tuple[Request, JsonValue]]) -> None:
         self.tickets: dict[str, str] = {}
-        self.types: dict[str, str] = {}
         self.transitions: dict[str, Row] = {}
-        """Keys, names and target statuses, each by id."""
-        self.priorities: dict[str, str] = {}
+        """Keys and target statuses, each by id."""
+        self.names = SiteNames()
         self.made_up: set[str] = set()
         """The ids of issues and projects whose keys were never read."""
+        self.unread: set[tuple[str, str]] = set()
+        """The issue types and transitions that are known by their id alone."""
         self._projects: dict[str, Row] = {}
         self._people: dict[str, Row] = {}
         self._statuses: dict[str, Row] = {}
+        self._with_priority: set[str] = set()
         self._field_names: dict[str, str] = {}
         self._written: defaultdict[str, list[JsonValue]] = defaultdict(list)
+        self._read: defaultdict[str, list[JsonValue]] = defaultdict(list)
         for request, answer in calls:
+            self.names.learn_list(request.path, answer)
             for node in objects_in(answer):
                 self._learn(node)
             for node in objects_in(json_in(request.body)):
+                if at(node, "transition"):
+                    self._written["transition"].append(node)
+                if at(node, "inwardIssue") or at(node, "outwardIssue"):
+                    self._written["link_type"].append(at(node, "type"))
                 for name, value in object_at(node, "fields").items():
                     self._written[name].append(value)
                 for name, steps in object_at(node, "update").items():
@@ -47,16 +63,83 @@ class Site:
             if project and (key := TICKET_KEY.fullmatch(text_at(answer, "key"))):
                 self._learn({"key": key[1], "id": project})
         self._make_up_keys(calls)
+        self._make_up_transitions()
+        self._offered = self._offer()
+        self.settings = self._settings(calls)
+
+    def _offer(self) -> Row:
+        """What every project has of its own."""
+        names, written = self.names, self._written
+        for kind, field in (
+            ("priorities", "priority"),
+            ("resolutions", "resolution"),
+            ("link_types", "link_type"),
+        ):
+            names.use_all(kind, written.get(field, ()))
+        given = written.get("issuetype", ())
+        self.unread |= {
+            ("types", id) for each in given if (id := text_at(each, "id")) not in names.by_id["types"]
+        }
+        used = [names.use("types", each, unread="Task") for each in given]
+        types = {
+            name.casefold(): name for name in (*_USUAL_TYPES, *used, *names.by_id["types"].values()) if name
+        }
+        self._fields = {id: self._field(id) for id in (*written, *self._read) if _CUSTOM.fullmatch(id)}
+        return filled(
+            {
+                "types": [*types.values()] if len(types) > len(_USUAL_TYPES) else None,
+                "workflow": [*self._workflow()],
+                "custom_fields": [*self._fields.values()],
+                "components": names.use_all("components", self._items("components")),
+                "versions": names.use_all("versions", self._items("fixVersions", "versions")),
+            }
+        )
+
+    def _settings(self, calls: Sequence[tuple[Request, JsonValue]]) -> Row:
+        sent = (
+            unquote_plus(_API.sub("", each.target)) + each.body.decode(errors="replace") for each, _ in calls
+        )
+        targets = {id: text_at(status, "name") for id, status in self.transitions.items()}
+        numbers = _NUMBER.findall(" ".join(sent))
+        return filled(self.names.settings(numbers, {"tickets": self.tickets, "transitions": targets}))
+
+    def _make_up_transitions(self) -> None:
+        """The last one is taken to close the issue. Each other gets a status of its own."""
+        steps = {text_at(each, "transition", "id"): each for each in self._written.get("transition", ())}
+        unread = [id for id in steps if id not in self.transitions]
+        self.unread |= {("transitions", id) for id in unread}
+        if not self.transitions and {*unread} <= {"11", "21", "31"}:  # those of the usual workflow
+            return
+        for id in unread:
+            name = "Done" if id == unread[-1] else f"After transition {id}"
+            closes = at(steps[id], "fields", "resolution")
+            self.transitions[id] = filled({"name": name, "category": "done" if closes else None})
+
+    def needs_other_priority(self, key: str, written: JsonValue) -> bool:
+        """Whether setting the default would change nothing, only because the old one was never read."""
+        name = self.names.by_id["priorities"].get(text_at(written, "id")) or text_at(written, "name")
+        unread = bool(TICKET_KEY.fullmatch(key)) and key not in self._with_priority
+        return unread and self.names.usual("priorities", name) == "Medium"
+
+    def custom_values(self, fields: JsonValue) -> Row:
+        """An issue's, by name."""
+        found = ((self._fields.get(id), _plain(value)) for id, value in object_at(fields).items())
+        return filled({text_at(field, "name"): value for field, value in found if field})
 
     def _make_up_keys(self, calls: Sequence[tuple[Request, JsonValue]]) -> None:
         for id in (text_at(each, "id") for each in self._written.get("project", ())):
             if re.fullmatch("[0-9]{1,9}", id) and self.project_key(id) == id:
                 self._learn({"key": f"P{id}", "id": id})
                 self.made_up.add(id)
-        for found in (ISSUE_PATH.search(request.path) for request, _ in calls):
-            if found and found[1].isdigit() and found[1] not in self.tickets:
-                self.made_up.add(found[1])
-                self.tickets[found[1]] = f"ISSUE-{len(self.made_up)}"
+        for request, _ in calls:
+            found, nodes = ISSUE_PATH.search(request.path), objects_in(json_in(request.body))
+            for id in (
+                found[1] if found else "",
+                *(text_at(node, role, "id") for node in nodes for role in ROLES),
+            ):
+                if id.isdigit() and id not in self.tickets:
+                    self.made_up.add(id)
+                    self.tickets[id] = f"ISSUE-{len(self.made_up)}"
 
     def user(self, account: str) -> Row:
         """Jira hides most addresses, and the mock knows people by theirs."""
@@ -68,21 +151,15 @@ class Site:
         return next(known, reference.upper())
 
     def project(self, key: str) -> Row:
-        written = (text_at(each, "name") for each in self._written.get("issuetype", ()))
-        types = {name.casefold(): name for name in (*_USUAL_TYPES, *written, *self.types.values()) if name}
-        own: Row = {
-            "types": [*types.values()] if len(types) > len(_USUAL_TYPES) else None,
-            "workflow": [*self.workflow()],
-            "custom_fields": [self._field(id) for id in self._written if id.startswith("customfield_")],
-            "components": self._names("components"),
-            "versions": self._names("fixVersions", "versions"),
-        }
-        return {"key": key} | self._projects.get(key, {}) | filled(own)
+        return {"key": key} | self._projects.get(key, {}) | self._offered
 
-    def workflow(self) -> list[Row]:
-        """In the order of the transitions' ids, which the mock then often shares. Empty for the default."""
+    def _workflow(self) -> list[Row]:
+        """Empty for the default."""
         if not self.transitions:
-            return []
+            own = [row for name, row in self._statuses.items() if name not in _USUAL_STATUSES]
+            if not any(row.get("category") for row in own):
+                return []
+            return [*({"name": name} for name in _USUAL_STATUSES), *own]
         by_id = sorted(self.transitions.items(), key=lambda each: each[0].zfill(12))
         statuses = {text_at(row, "name"): row for _, row in by_id}
         statuses |= {name: row for name, row in self._statuses.items() if name not in statuses}
@@ -99,32 +176,34 @@ class Site:
         elif re.fullmatch(r"[0-9]{1,9}", id) and _PROJECT_KEY.fullmatch(key):
             self._projects[key] = filled({"id": int(id), "name": name}) | self._projects.get(key, {})
         elif id and name and "subtask" in node:
-            self.types[id] = name
+            self.names.by_id["types"][id] = name
         elif id and name and text_at(node, "to", "name"):
             self.transitions[id] = _status(node["to"]) | {"transition": name}
             if node.get("hasScreen") is False:
                 self.transitions[id]["screen"] = False
         elif id.startswith("customfield_") and name:
             self._field_names[id] = name
-        if (priority := text_at(node, "priority", "id")) and text_at(node, "priority", "name"):
-            self.priorities[priority] = text_at(node, "priority", "name")
+        elif (field := key or text_at(node, "fieldId")).startswith("customfield_") and name:
+            self._field_names[field] = name
+        self.names.learn(node)
+        if at(node, "fields", "priority"):
+            self._with_priority.add(key)
+        for field, value in object_at(node, "fields").items() if TICKET_KEY.fullmatch(key) else ():
+            if _CUSTOM.fullmatch(field) and _plain(value) not in (None, "", []):
+                self._read[field].append(value)
         if status := text_at(node, "status", "name"):
             self._statuses.setdefault(status, _status(node["status"]))
 
-    def _names(self, *fields: str) -> list[JsonValue]:
-        """What is written by id has that id as its name, under which the mock finds it."""
-        items = (
-            each for field in fields for value in self._written.get(field, ()) for each in list_at(value)
-        )
-        names = (text_at(each, "id") or text_at(each, "name") for each in items)
-        return [*dict.fromkeys(filter(None, names))]
+    def _items(self, *fields: str) -> list[JsonValue]:
+        return [each for field in fields for value in self._written.get(field, ()) for each in list_at(value)]
 
     def _field(self, id: str) -> Row:
-        """A custom field's type is told by the values that were written to it."""
-        values: list[JsonValue] = [each for each in self._written[id] if each not in (None, [])]
+        """A custom field's type is told by the values that were written to it or read from it."""
+        values: list[JsonValue] = [
+            each for each in (*self._written.get(id, ()), *self._read.get(id, ())) if each not in (None, [])
+        ]
         first = values[0] if values else ""
-        choices = (text_at(node, "value") or text_at(node, "id") for node in objects_in(values))
-        options: list[JsonValue] = [*dict.fromkeys(filter(None, choices))]
+        options = self.names.use_all("options", [*objects_in(values)])
         row: Row = {"name": self._field_names.get(id, id), "id": id}
         if at(first, "accountId") or at(first, "type") == "doc":
             return row | {"type": "user" if at(first, "accountId") else "long_text"}
@@ -137,6 +216,14 @@ class Site:
         if isinstance(first, list | int | float):
             return row | {"type": "labels" if isinstance(first, list) else "number"}
         return row
+
+
+def _plain(value: JsonValue) -> JsonValue:
+    """A custom field's value as the mock holds it. None for one with a structure of its own."""
+    if isinstance(value, list):
+        items = [*map(_plain, value)]
+        return items if all(isinstance(each, str) for each in items) else None
+    return text_at(value, "value") or None if isinstance(value, dict) else value
 
 
 def _status(status: JsonValue) -> Row:

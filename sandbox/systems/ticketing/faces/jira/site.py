@@ -12,7 +12,7 @@ from ...records import CustomField, LinkType
 from . import views
 from .face import GATEWAY, JIRA, PAGING, Api, Json, json_list, route
 from .fields import all_fields, custom_number
-from .names import CATEGORIES, PRIORITIES, RESOLUTIONS, Numbered
+from .names import CATEGORIES
 
 CLOUD_ID = "0b5e7c1a-3f42-4d86-9a17-c2d94e60f8b3"
 _SCOPES = ("read:jira-work", "write:jira-work", "read:jira-user")
@@ -99,7 +99,9 @@ def field_options(api: Api, id: str, context: str) -> Response:
         raise NotFound("The context was not found.")
     if not field.options:
         raise Invalid("The custom field doesn't support options.")
-    options = [{"id": id, "value": value, "disabled": False} for value, id in Numbered(field.options).items()]
+    options = [
+        {"id": id, "value": value, "disabled": False} for value, id in api.names.options(field).items()
+    ]
     return api.page(options, dict, usual=100)
 
 
@@ -124,7 +126,7 @@ def _link_types(api: Api) -> list[Json]:
 
 
 def _priorities(api: Api) -> list[Json]:
-    return [views.named(api, "priority", PRIORITIES, name) for name in PRIORITIES]
+    return [views.named(api, "priority", api.names.priorities, name) for name in api.names.priorities]
 
 
 def _statuses(api: Api) -> list[Json]:
@@ -153,6 +155,9 @@ _serve_list("status", _statuses)
 _serve_list("statuscategory", lambda api: [views.category(api, stage) for stage in CATEGORIES])
 _serve_list("issuetype", lambda api: [views.issue_type(api, name) for name in api.names.types])
 _serve_list(
-    "resolution", lambda api: [views.named(api, "resolution", RESOLUTIONS, name) for name in RESOLUTIONS]
+    "resolution",
+    lambda api: [
+        views.named(api, "resolution", api.names.resolutions, name) for name in api.names.resolutions
+    ],
 )
 route("GET", "issueLinkType/{id}")(partial(_one, _link_types))

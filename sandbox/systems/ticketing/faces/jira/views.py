@@ -24,7 +24,7 @@ from ...rules import content_of
 from .adf import document_of
 from .durations import duration_text
 from .face import Api, Json
-from .names import CATEGORIES, LINK_TYPES, PRIORITIES, Numbered, transitions_of
+from .names import CATEGORIES, Numbered
 
 _LINK_WORDS: dict[LinkType, tuple[str, str]] = {
     "Relates": ("relates to", "relates to"),
@@ -50,7 +50,12 @@ def html(plain: str) -> str:
 
 
 def named(api: Api, kind: str, ids: Numbered, name: str) -> Json:
-    view: Json = {"self": api.url(f"{kind}/{ids[name]}"), "id": ids[name], "name": name, "description": ""}
+    view: Json = {
+        "self": api.url(f"{kind}/{ids[name]}"),
+        "id": ids[name],
+        "name": ids.shown(name),
+        "description": "",
+    }
     return view | ({"iconUrl": f"{api.site}/images/icons/{kind}-{ids[name]}.svg"} if kind in _ICONS else {})
 
 
@@ -102,7 +107,7 @@ def status(api: Api, record: Status) -> Json:
 
 def transition(api: Api, owner: Project, target: Status) -> Json:
     return {
-        "id": transitions_of(owner)[target.name],
+        "id": api.names.transitions(owner)[target.name],
         "name": target.transition or target.name,
         "to": status(api, target),
         "hasScreen": target.screen,
@@ -148,7 +153,7 @@ def headline(api: Api, ticket: Ticket) -> Json:
     return {
         "summary": ticket.summary,
         "status": status(api, api.names.projects[ticket.project].status(ticket.status)),
-        "priority": named(api, "priority", PRIORITIES, ticket.priority),
+        "priority": named(api, "priority", api.names.priorities, ticket.priority),
         "issuetype": issue_type(api, ticket.type),
     }
 
@@ -198,12 +203,12 @@ def attachment(api: Api, record: Attachment) -> Json:
 
 
 def link_type(api: Api, name: LinkType) -> Json:
-    inward, outward = _LINK_WORDS[name]
-    id = LINK_TYPES[name]
+    id, shown = api.names.link_types[name], api.names.link_types.shown(name)
+    inward, outward = _LINK_WORDS[name] if shown == name else (shown, shown)
     return {
         "self": api.url(f"issueLinkType/{id}"),
         "id": id,
-        "name": name,
+        "name": shown,
         "inward": inward,
         "outward": outward,
     }

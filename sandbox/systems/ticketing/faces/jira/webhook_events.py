@@ -102,7 +102,7 @@ def _link(api: Api, link: Link) -> Json:
         "id": int(link.id) if link.id.isdecimal() else link.id,
         **{end: each and int(api.names.ticket_id(each)) for end, each in tickets.items()},
         "issueLinkType": {
-            **{"id": int(str(kind["id"])), "name": link.type},
+            **{"id": int(str(kind["id"])), "name": kind["name"]},
             **{"inwardName": kind["inward"], "outwardName": kind["outward"]},
         },
         "systemLink": False,

@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import Literal
+from typing import Literal, get_args
 
 from ......engine.errors import Invalid, Unsupported
 from ....planning_records import Sprint
-from ....records import Attachment, Comment, CustomField, Ticket, User
+from ....records import Attachment, Comment, CustomField, Priority, Ticket, User
 from ..face import Api
 from ..fields import custom_number
 from ..issue_view import resolved_at, sprint_of
-from ..names import CATEGORIES, PRIORITIES, RESOLUTIONS, SPRINT_FIELD, Numbered
+from ..names import CATEGORIES, SPRINT_FIELD, Numbered
 from .times import read_time
 
 Point = tuple[str, float]
@@ -115,7 +115,7 @@ class Fields:
             "issuetype": by_id(names.types, lambda ticket: [ticket.type]),
             "status": by_id(names.statuses, lambda ticket: [ticket.status]),
             "statuscategory": Field("name", stage, _stages),
-            "resolution": by_id(RESOLUTIONS, lambda ticket: [names.resolution_of(ticket) or ""]),
+            "resolution": by_id(names.resolutions, lambda ticket: [names.resolution_of(ticket) or ""]),
             "component": by_id(names.components, lambda ticket: ticket.components),
             "fixversion": Field("name", lambda ticket: named(*ticket.fix_versions), self._versions),
             "affectedversion": Field("name", lambda ticket: named(*ticket.affected_versions), self._versions),
@@ -140,7 +140,11 @@ class Fields:
         return {
             "key": Field("ordered", lambda ticket: keyed(ticket.key), key),
             "parent": Field("ordered", lambda ticket: keyed(ticket.parent), key),
-            "priority": Field("ordered", lambda ticket: _urgency(ticket.priority), _urgency),
+            "priority": Field(
+                "ordered",
+                lambda ticket: _urgency(ticket.priority),
+                lambda text: _urgency(self._api.names.priorities.find(text)),
+            ),
             "created": Field("time", lambda ticket: timed(ticket.created), self._time),
             "updated": Field("time", lambda ticket: timed(ticket.updated), self._time),
             "resolved": Field("time", lambda ticket: timed(resolved_at(self._api, ticket)), self._time),
@@ -169,7 +173,9 @@ class Fields:
             case "user":
                 return Field("user", points(named), self._users)
             case _:
-                return Field("name", points(named), lambda text: named(Numbered(field.options).name_of(text)))
+                return Field(
+                    "name", points(named), lambda text: named(self._api.names.options(field).name_of(text))
+                )
 
     def _comments(self, ticket: Ticket) -> list[Point]:
         return named(*(comment.body for comment in self._api.tx.find(Comment, ticket=ticket.key)))
@@ -207,9 +213,8 @@ def _stages(text: str) -> list[Point]:
     return named(*(stage for stage, words in CATEGORIES.items() if (text.casefold(), 0) in named(*words[:3])))
 
 
-def _urgency(text: str) -> list[Point]:
-    number = PRIORITIES.get(PRIORITIES.name_of(text))
-    return [("", -int(number))] if number else []
+def _urgency(priority: str | None) -> list[Point]:
+    return [("", -get_args(Priority).index(priority) - 1)] if priority else []
 
 
 def _number(text: str) -> list[Point]:
