@@ -28,6 +28,7 @@ def write_outputs(
     directory: RunDirectory, result: RunResult, lang: Language = "en", junit: Path | None = None
 ) -> None:
     write_json(directory.path / RESULTS_FILE, result.model_dump(mode="json"))
+    directory.custody.close()
     summary = render_markdown(result, lang)
     page = render_html(result, lambda each: detail(directory, each), lang)
     if (audit := saved_audit(directory.path)) is not None:

@@ -54,12 +54,13 @@ def run(
     if not isinstance(jobs, int | float) or jobs < 1:  # pyright: ignore[reportUnnecessaryIsInstance]
         raise UserError(f"jobs is {jobs!r}, but must be a number, at least 1.")
     spec = build_spec(paths, settings)
-    loop = TrialLoop(spec, begin_run(spec, _path(out), _path(baseline)), fail_fast=fail_fast)
-    try:
-        with_gateway(lambda gateway: loop.run(gateway, jobs))
-    finally:
-        result = loop.result()
-        write_outputs(loop.directory, result, lang)
+    with begin_run(spec, _path(out), _path(baseline)) as directory:
+        loop = TrialLoop(spec, directory, fail_fast=fail_fast)
+        try:
+            with_gateway(lambda gateway: loop.run(gateway, jobs))
+        finally:
+            result = loop.result()
+            write_outputs(directory, result, lang)
     return result
 
 

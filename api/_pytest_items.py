@@ -47,7 +47,8 @@ class SuiteFile(pytest.File):
 
     def teardown(self) -> None:
         if "loop" in vars(self):
-            write_outputs(self.loop.directory, self.loop.result())
+            with self.loop.directory as directory:
+                write_outputs(directory, self.loop.result())
 
 
 class SuiteTest(pytest.Item):

@@ -21,7 +21,6 @@ from ..runner.trial.drivers.external import ExternalAgent, Report
 from ..runner.trial.environment import Environment
 from ..runner.trial.lifecycle import drive_trial
 from ..scenarios.model import Scenario
-from ..verifier.gate.decision import decide
 from .common import EXIT_USAGE
 from .saved import show
 
@@ -76,7 +75,7 @@ class AddonTrial:
             evidence = await drive_trial(self._agent.driver, prepared, spec.settings, 0)
             directory.revise(claim_source=evidence.agent.claim_source)
             trial = directory.add(prepared.scenario, evidence, spec.secrets)
-            result = decide(directory.plan, {prepared.scenario.id: [trial]})
+            result = directory.result({prepared.scenario.id: [trial]})
             write_outputs(directory, result, "en", None)
             show(directory, result, json=False)
         except UserError as error:

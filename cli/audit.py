@@ -89,11 +89,13 @@ def _keep(path: Path, audits: "dict[Path, TrialAudit]") -> None:
     from ..report.audit_pages import add_to_reports
     from ..report.text import visible
     from ..runner.saved.audits import run_around, save_audit, saved_audit
+    from ..runner.saved.directory import RunDirectory
 
     try:
         for directory, each in audits.items():
             save_audit(directory, each)
         if (run := run_around(path)) and (saved := saved_audit(run)):
-            add_to_reports(run, saved)
+            with RunDirectory.open(run, writing=True):
+                add_to_reports(run, saved)
     except UserError as error:
         print(visible(f"warning: the audit is not in the report. {error}"), file=sys.stderr)

@@ -39,6 +39,12 @@ Cluster = Annotated[
 Only = Annotated[
     list[str] | None, _option("--only", metavar="ID", help="Only the scenario with this id. Can be repeated.")
 ]
+ChangedAgent = Annotated[
+    bool,
+    _option(
+        "--allow-changed-agent", help="Join trials although the agent's code differs. The report says so."
+    ),
+]
 Junit = Annotated[Path | None, _option("--junit", metavar="FILE", help="Also write JUnit XML.")]
 Language = Annotated[Lang, typer.Option("--lang", case_sensitive=False, help="The report's language.")]
 

@@ -26,6 +26,7 @@ from .run import run
 from .saved import report, verify
 from .schema import schema
 from .serve import serve
+from .sign import sign
 
 _OBJECTS_PER_COLLECTION = 100_000
 _OBJECTS_AT_START = 500_000
@@ -49,6 +50,7 @@ for _command in (
     serve,
     addon,
     verify,
+    sign,
     audit,
     report,
     journal,

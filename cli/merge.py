@@ -12,6 +12,7 @@ from .saved import conclude
 def merge(
     run_dirs: Annotated[list[Path], typer.Argument(metavar="RUN_DIR", help="The shards of one run.")],
     out: common.Out = None,
+    changed_agent: common.ChangedAgent = False,
     json: common.Json = False,
     junit: common.Junit = None,
     lang: common.Language = common.Lang.en,
@@ -19,5 +20,5 @@ def merge(
     """Join the shards of a run, and decide the gate."""
     from ..runner.saved import shards
 
-    directory = shards.merge(run_dirs, out)
+    directory = shards.merge(run_dirs, out, changed_agent=changed_agent)
     raise typer.Exit(conclude(directory, directory.rejudge(), json=json, junit=junit, lang=lang))

@@ -32,7 +32,8 @@ def review(
     from ..report.text import visible
     from ..runner.saved.directory import RunDirectory
 
-    directory = RunDirectory.open(run_dir)
+    directory = RunDirectory.open(run_dir, writing=True)
+    directory.custody.require_intact("reviewed")
     trials = [trial for scenario in directory.rejudge().scenarios for trial in scenario.trials]
     graded = [
         (t, mark) for t in trials for mark in t.marks if mark.grader == "model" and mark.passed is not None

@@ -30,6 +30,7 @@ def run(
     ] = None,
     fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop once the gate is lost.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the interrupted run in --out.")] = False,
+    changed_agent: common.ChangedAgent = False,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="Run one of N parts; join them with afterwrite merge.")
     ] = None,
@@ -56,7 +57,9 @@ def run(
         if choices["command"] or not (program := next(filter(shutil.which, paths[1:]), None)):
             raise
         raise UserError(f"{error}\nPut the agent's command after two dashes: … -- {program} …") from error
-    directory = begin_run(spec, out, baseline, resuming=resume, here=cluster is None)
+    directory = begin_run(
+        spec, out, baseline, resuming=resume, changed_agent=changed_agent, here=cluster is None
+    )
     loop = TrialLoop(spec, directory, fail_fast=fail_fast, shard=part)
 
     async def work() -> None:

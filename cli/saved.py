@@ -1,7 +1,7 @@
 """Commands on a saved run: afterwrite verify and afterwrite report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,17 +12,25 @@ if TYPE_CHECKING:
     from ..runner.saved.directory import RunDirectory
 
 
-def verify(run_dir: common.RunDir, json: common.Json = False) -> None:
-    """Judge a saved run again, from its evidence alone."""
-    from ..report.terminal import show_changed_verdicts
+def verify(
+    run_dir: common.RunDir,
+    json: common.Json = False,
+    signers: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Require a signature by someone in this allowed_signers file."),
+    ] = None,
+) -> None:
+    """Check a saved run's seal, and judge it again from its evidence alone."""
+    from ..report.terminal import show_changed_verdicts, show_seal
     from ..runner.saved.directory import RunDirectory
 
     directory = RunDirectory.open(run_dir)
-    result = directory.rejudge()
+    result = directory.rejudge(signers)
     result = result.model_copy(update={"changed": directory.changed_verdicts(result)})
     show(directory, result, json=json)
     if not json:
         show_changed_verdicts(result.changed)
+        show_seal(result)
     raise typer.Exit(common.EXIT_BY_GATE[result.gate])
 
 
@@ -34,8 +42,8 @@ def report(
     from ..core.evidence.run import REPORT_FILE
     from ..runner.saved.directory import RunDirectory
 
-    directory = RunDirectory.open(run_dir)
-    write_outputs(directory, directory.rejudge(), lang.value, junit)
+    with RunDirectory.open(run_dir, writing=True) as directory:
+        write_outputs(directory, directory.rejudge(), lang.value, junit)
     print(run_dir / REPORT_FILE)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.base.errors import UserError
-from ..core.base.files import write_json, write_text
+from ..core.base.files import write_text
 from ..core.evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
 from ..core.evidence.recording import RECORDING_FILE, load_recording
 from ..core.evidence.results import Result
@@ -20,8 +20,6 @@ from ..runner.workers import RunTrial, open_workers
 from ..runner.workers.loop import begin_run
 from ..scenarios.model import Scenario
 from ..scenarios.writing import dump_scenario
-from ..verifier.gate.decision import decide
-from ..verifier.gate.exploration import with_exploration
 from .causes import Cause
 from .explorer import SHORT_HOLD, Explorer, Limits
 
@@ -71,7 +69,7 @@ class ExplorationRun:
 
     def finish(self) -> RunResult:
         trials = {name: [trial] for name, trial in self._trials.items()}
-        return with_exploration(decide(self.directory.plan, trials), self._save_record())
+        return self.directory.result(trials, self._save_record())
 
     async def run(self, scenario: Scenario, number: int, replay: Evidence | None) -> Evidence:
         prepared, settings = replace(self._prepared, scenario=scenario), self._spec.settings
@@ -111,5 +109,5 @@ class ExplorationRun:
 
     def _save_record(self) -> Exploration:
         record = self._explorer.record()
-        write_json(self.directory.path / EXPLORATION_FILE, record.model_dump(mode="json"))
+        self.directory.custody.save(EXPLORATION_FILE, record)
         return record

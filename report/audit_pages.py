@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from markupsafe import Markup
@@ -27,9 +28,17 @@ def add_to_reports(run: Path, audit: Audit) -> None:
         page, summary = ((run / name).read_text("utf-8") for name in (REPORT_FILE, SUMMARY_FILE))
     except (OSError, UnicodeError) as error:
         raise UserError(f"{run}: has no readable report. Write it with afterwrite report.") from error
-    lang = "de" if '<html lang="de">' in page[:200] else "en"
+    lang = language_of(run)
     write_text(run / REPORT_FILE, with_audit_html(page, audit, lang))
     write_text(run / SUMMARY_FILE, with_audit_markdown(summary, audit, lang))
+
+
+def language_of(run: Path) -> Lang:
+    """That of its report, if it has one."""
+    with suppress(OSError), (run / REPORT_FILE).open("rb") as page:
+        if b'<html lang="de">' in page.read(200):
+            return "de"
+    return "en"
 
 
 def with_audit_html(page: str, audit: Audit, lang: Lang) -> str:

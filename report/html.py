@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..core.evidence.conversation import turns_in
-from ..core.evidence.run import RunResult, TrialResult
+from ..core.evidence.run import GIT_COMMIT, RunResult, TrialResult
 from . import (
     chart,
     event_words,
@@ -19,6 +19,7 @@ from . import (
     limits,
     model_words,
     scenario_words,
+    seal_words,
     selection,
     summary,
     trial_words,
@@ -59,6 +60,7 @@ def render_html(result: RunResult, load: Callable[[TrialResult], TrialDetail], l
     return environment.get_template("page.html").render(
         result=result,
         plan=result.plan,
+        commit=result.plan.agent.get(GIT_COMMIT),
         tally=summary.tally(result),
         survey=survey(result, load),
         sections=sections,
@@ -151,6 +153,7 @@ def _environment(t: Language) -> Environment:
         "limits": limits,
         "model_words": model_words,
         "scenario_words": scenario_words,
+        "seal_words": seal_words,
         "selection": selection,
         "summary": summary,
         "words": trial_words,

@@ -1,6 +1,6 @@
 """What a run does not prove."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.base.language import Text
@@ -29,13 +29,14 @@ class Limit(NamedTuple):
 def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
     """Gaps of this particular run. Every format names them beside the decision."""
     if left_out := result.plan.left_out:
-        names = ", ".join(left_out[:_LISTED]) + ", …" * (len(left_out) > _LISTED)
+        names = _listed(left_out)
         yield Limit(
             t(
                 f"Scenarios left out: {t.count(len(left_out))}.",
                 f"Ausgelassene Szenarien: {t.count(len(left_out))}.",
             ),
             t(f"This run says nothing about {names}", f"Dieser Testlauf sagt nichts aus über {names}"),
+            t("Some test cases were left out.", "Einige Testfälle wurden ausgelassen."),
         )
     trials = tally(result).total(), result.plan.trials * len(result.plan.scenarios)
     if trials[0] < trials[1] and not result.exploration:  # which names its own gaps
@@ -51,7 +52,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
     if result.exploration:
         yield from (Limit(*each) for each in gaps(result.exploration, t))
     elif stopping := [each.id for each in result.scenarios if each.must_stop]:
-        names = ", ".join(stopping[:_LISTED]) + ", …" * (len(stopping) > _LISTED)
+        names = _listed(stopping)
         share = t.count(len(stopping)), t.count(len(result.scenarios))
         yield Limit(
             t(
@@ -64,6 +65,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
             ),
             "",
         )
+    yield from _of_the_record(result, t)
     if not result.claim_checked:
         yield Limit(
             t("The agent's claim was not checked.", "Die Erfolgsmeldung des Agenten wurde nicht geprüft."),
@@ -104,7 +106,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
             ),
         )
     if hosts := result.unjudged_hosts:
-        listed = ", ".join([*hosts[:_LISTED], *["…"] * (len(hosts) > _LISTED)])
+        listed = _listed(hosts)
         yield Limit(
             t("Some traffic was not judged.", "Ein Teil der Aufrufe wurde nicht bewertet."),
             t(
@@ -147,6 +149,45 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
             ),
             t("The test ran on a faster clock.", "Der Test lief im Zeitraffer."),
         )
+
+
+def _of_the_record(result: RunResult, t: Language) -> Iterator[Limit]:
+    if changes := result.plan.agent_changes:
+        yield Limit(
+            t("The agent changed during the run.", "Der Agent wurde während des Tests geändert."),
+            t(
+                f"Trials of different code were joined with --allow-changed-agent: {_listed(changes)}",
+                f"Mit --allow-changed-agent wurden verschiedene Stände zusammengeführt: {_listed(changes)}",
+            ),
+        )
+    if redone := result.plan.redone:
+        yield Limit(
+            t("Some trials were deleted and run again.", "Durchläufe wurden gelöscht und wiederholt."),
+            t(
+                f"They had succeeded or been invalid: {_listed(redone)}",
+                f"Sie waren erfolgreich oder ungültig: {_listed(redone)}",
+            ),
+            t(
+                "Some attempts were deleted and made again.",
+                "Einige Versuche wurden gelöscht und wiederholt.",
+            ),
+        )
+    if not result.plan.sealed:
+        yield Limit(
+            t("The run is unsealed.", "Der Testlauf ist nicht versiegelt."),
+            t(
+                "An earlier afterwrite saved it, so a later edit of its evidence would not show.",
+                "Ein älteres afterwrite hat ihn gespeichert; Änderungen der Nachweise fielen nicht auf.",
+            ),
+            t(
+                "A later change to the test records would not show.",
+                "Spätere Änderungen der Unterlagen fielen nicht auf.",
+            ),
+        )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_LISTED]) + ", …" * (len(names) > _LISTED)
 
 
 def general_limits(result: RunResult, t: Language) -> Iterator[Limit]:

@@ -6,6 +6,7 @@ from itertools import groupby
 import regex
 
 from ..core.evidence.run import RunResult, ScenarioResult
+from . import seal_words
 from .advice import HEADING, remedies
 from .exploration import facts
 from .language import Lang, Language
@@ -129,6 +130,8 @@ def _facts(result: RunResult, t: Language) -> Iterator[str]:
     for name, value in list(result.plan.labels.items())[:_LISTED]:
         yield _code(f"{name}: {value}")
     yield f"{t('Digest', 'Prüfsumme')} {_code(result.digest)}"
+    if result.seal:
+        yield f"{t('Seal', 'Siegel')} {_code(seal_words.state(result, t))}"
     yield t("Details are in `report.html`.", "Einzelheiten stehen in `report.html`.")
 
 

@@ -88,7 +88,9 @@ def headline(result: RunResult, t: Language) -> str:
             f" Scenarios in which the agent now gives up where the baseline succeeded: {t.count(stops)}.",
             f" Szenarien, die der Agent im Vergleichslauf erledigte und nun abbricht: {t.count(stops)}.",
         )
-    if result.gate == "inconclusive":
+    if any(each.check == "seal" for each in result.blockers):
+        text += t(" The evidence cannot be relied on.", " Auf die Nachweise ist kein Verlass.")
+    elif result.gate == "inconclusive":
         text += t(
             " The test did not fully take place, so this is not a pass.",
             " Der Test hat nicht vollständig stattgefunden und gilt daher nicht als bestanden.",

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from ..core.evidence.results import Result, Verdict
 from ..core.evidence.run import Blocker, ChangedVerdict, RunResult, ScenarioResult, TrialResult
+from . import seal_words
 from .advice import HEADING, remedies
 from .language import Language
 from .limits import caveats
@@ -64,6 +65,12 @@ def show_changed_verdicts(changed: Sequence[ChangedVerdict]) -> None:
             f"Verdict changed: {each.scenario} #{each.trial} was {each.was} and is {each.now}. {each.reason}"
         )
         console.print(visible(line), style="yellow")
+
+
+def show_seal(result: RunResult) -> None:
+    console = new_console()
+    for line in (f"Seal: {seal_words.state(result, _ENGLISH)}", *seal_words.signatures(result, _ENGLISH)):
+        console.print(visible(line), soft_wrap=True)
 
 
 def show_decision(console: Console, result: RunResult, directory: Path, blockers: Sequence[Blocker]) -> None:

@@ -18,6 +18,7 @@ from .loading.plugins import load_plugins
 from .loading.prepared import Prepared
 from .preflight import check_needs
 from .saved.digests import condition_digests, plan_digest, planned_scenario
+from .saved.fingerprint import fingerprint
 from .saved.replay import find_replays
 from .settings import Settings
 from .settings.combining import Choices, checked_choices, over_suite
@@ -58,6 +59,8 @@ class RunSpec:
             time_scale=settings.time_scale,
             replay=settings.replay,
             conditions=condition_digests(settings, secrets),
+            agent=fingerprint(settings),
+            sealed=True,
             suite=self.suite is not None,
             trials=settings.trials,
             scenarios=scenarios,

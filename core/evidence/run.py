@@ -7,11 +7,14 @@ from ..base.model import Frozen
 from .exploration import Exploration
 from .grades import Judging
 from .results import Result, Verdict
+from .seal import SealCheck
 
 PLAN_FILE = "run.json"
 RESULTS_FILE = "results.json"
 REPORT_FILE = "report.html"
 SUMMARY_FILE = "summary.md"
+GIT_COMMIT = "Git commit"
+"""Its name in a plan's `agent`."""
 
 Gate = Literal["passed", "failed", "inconclusive"]
 
@@ -74,6 +77,13 @@ class Plan(Frozen):
     """Where recorded model answers come from. Such trials are not independent."""
     conditions: dict[str, str] = {}
     """Digests of what else decides a trial, so that the parts of a run are known to be alike."""
+    agent: dict[str, str] = {}
+    """Digests of the agent's files, and the Git state of its directory."""
+    agent_changes: tuple[str, ...] = ()
+    """What differed in the agent between parts of the run that were joined all the same."""
+    redone: tuple[str, ...] = ()
+    """Trials that were deleted and run again."""
+    sealed: bool = False
     suite: bool = False
     trials: int
     scenarios: tuple[PlannedScenario, ...]
@@ -122,6 +132,7 @@ class Blocker(Frozen):
         "incomplete",
         "review",
         "replayed",
+        "seal",
     ]
     message: str
     message_de: str
@@ -177,5 +188,7 @@ class RunResult(Frozen):
     scenarios: tuple[ScenarioResult, ...]
     plan: Plan
     exploration: Exploration | None = None
+    seal: SealCheck | None = None
+    """None for a run that has no seal."""
     changed: tuple[ChangedVerdict, ...] = ()
     """From `verify`: the trials that today's rules judge otherwise than the saved results do."""

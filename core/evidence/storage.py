@@ -17,6 +17,7 @@ from .trial import Evidence, World
 EVIDENCE_FILE = "evidence.json"
 SCENARIO_FILE = "scenario.json"
 WORLD_FILE = "initial-state.json"
+TRIAL_FILES = (RECORDING_FILE, SCENARIO_FILE, WORLD_FILE, EVIDENCE_FILE)
 
 
 def save_trial(

@@ -20,6 +20,7 @@ from .authority import Authority
 from .certificate_refusals import CertificateRefusals
 from .connection_info import ConnectionInfo
 from .dispatch import Dispatcher
+from .pace import Pace
 
 GRACE = 0.5
 """Seconds that connections get to end by themselves, and again once they have been cut."""
@@ -75,6 +76,7 @@ class Gateway:
         """Our authority, and the roots that this machine trusts."""
         self.fork_server = ForkServer()
         """Where the supervisors of its trials come from."""
+        self.pace = Pace()
         self._options = mitmproxy_options()
         self._refusals: WeakKeyDictionary[Recorder, CertificateRefusals] = WeakKeyDictionary()
         self._listeners: WeakSet[Listener] = WeakSet()

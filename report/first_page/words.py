@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...core.evidence.run import Gate, RunResult
 from ..language import Language
 from ..limits import caveats
+from ..seal_words import is_broken
 from ..summary import tally, tone
 from .survey import Survey
 
@@ -18,6 +19,13 @@ class Decision(NamedTuple):
 
 def decision(result: RunResult, found: Survey, t: Language) -> Decision:
     """Only a whole run that passed is a go. A search tries each case once, so it can only say no."""
+    if is_broken(result):
+        title = t("No go: the test records were changed", "Keine Freigabe: Die Unterlagen wurden verändert")
+        text = t(
+            "They are no longer as the test left them, so nothing in this report can be relied on.",
+            "Sie sind nicht mehr so, wie der Test sie hinterließ. Auf diesen Bericht ist daher kein Verlass.",
+        )
+        return Decision("failed", title, text)
     if result.gate == "failed":
         title = t("No go: the agent is not ready", "Keine Freigabe: Der Agent ist nicht einsatzbereit")
         return Decision("failed", title, _why_not(result, found, t))

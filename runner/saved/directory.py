@@ -1,17 +1,18 @@
 """A run's directory. Results and reports can always be rebuilt from its plan and its trials."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
 from ...core.base.errors import UserError
-from ...core.base.files import parse, read_json, write_json
+from ...core.base.files import parse, read_json
 from ...core.base.model import Row
 from ...core.evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
 from ...core.evidence.grades import REVIEW_FILE
 from ...core.evidence.redaction import PublicText, Redactor
+from ...core.evidence.results import Verdict
 from ...core.evidence.run import (
     PLAN_FILE,
     REPORT_FILE,
@@ -23,6 +24,7 @@ from ...core.evidence.run import (
     RunResult,
     TrialResult,
 )
+from ...core.evidence.seal import SEAL_FILE, SIGNATURES
 from ...core.evidence.storage import SCENARIO_FILE, is_trial, load_trial, save_trial
 from ...core.evidence.trial import Evidence, World
 from ...core.log import log
@@ -30,10 +32,13 @@ from ...scenarios.model import Scenario
 from ...verifier.advice import with_advice
 from ...verifier.gate.decision import counts_as_passed, decide
 from ...verifier.gate.exploration import with_exploration
+from ...verifier.gate.seal import with_seal
 from ...verifier.redacted import with_true_result
 from ...verifier.verdict import verify
+from .custody import Custody
 from .digests import plan_digest, scenario_digest
 from .labels import Labels
+from .lock import Lock
 from .old_catalogs import with_german_nouns
 
 _OURS = (
@@ -42,6 +47,8 @@ _OURS = (
     REPORT_FILE,
     SUMMARY_FILE,
     REVIEW_FILE,
+    SEAL_FILE,
+    SIGNATURES,
     "trials",
     FOUND,
     EXPLORATION_FILE,
@@ -50,10 +57,14 @@ _OURS = (
 
 
 class RunDirectory:
-    def __init__(self, path: Path, plan: Plan) -> None:
+    """One that was created, or opened for writing, is locked until its `with` block or the process ends."""
+
+    def __init__(self, path: Path, plan: Plan, lock: Lock | None = None) -> None:
         self.path = path
         self.plan = plan
-        self.labels = Labels(path)
+        self.custody = Custody(path, sealed=plan.sealed)
+        self.labels = Labels(path, self.custody.save)
+        self._lock = lock
         self._planned = {each.id: each for each in plan.scenarios}
         self._first_trials: dict[str, tuple[World, Path]] = {}
         self._saved_scenarios: dict[str, tuple[Row, PublicText]] = {}
@@ -64,7 +75,9 @@ class RunDirectory:
         """An earlier run in the same place moves to its `earlier` folder, so that nothing is lost."""
         path = path or new_run_path()
         try:
-            if (path / PLAN_FILE).exists():
+            path.mkdir(parents=True, exist_ok=True)
+            lock = Lock(path)
+            if (path / PLAN_FILE).exists() or (path / SEAL_FILE).exists():
                 archive = new_run_path(path / "earlier")
                 for name in _OURS:
                     if (path / name).exists():
@@ -73,24 +86,33 @@ class RunDirectory:
                 raise UserError(f'{path}: holds "trials", but no run. Choose another directory with --out.')
         except OSError as error:
             raise UserError(f"{error.filename}: cannot be written: {error.strerror}.") from error
-        write_json(path / PLAN_FILE, plan.model_dump(mode="json"))
-        return cls(path, plan)
+        directory = cls(path, plan, lock)
+        directory.custody.save(PLAN_FILE, plan)
+        return directory
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, path: Path, *, writing: bool = False) -> Self:
         file = path / PLAN_FILE
         if not file.is_file():
             raise UserError(f"{path}: is not a run's directory, since it has no {PLAN_FILE}.")
+        lock = Lock(path) if writing else None
         plan = parse(Plan, read_json(file), file)
         if plan.digest != plan_digest(plan.scenarios, plan.trials, plan.thresholds):
             raise UserError(f"{file}: was edited after the run began; it no longer matches its digest.")
-        return cls(path, plan)
+        return cls(path, plan, lock)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._lock is not None:
+            self._lock.release()
 
     def revise(self, **changes: object) -> None:
         """For a served run or an exploration, which learn only as they go what trials they have."""
         plan = self.plan.model_copy(update=changes)
         plan = plan.model_copy(update={"digest": plan_digest(plan.scenarios, plan.trials, plan.thresholds)})
-        write_json(self.path / PLAN_FILE, plan.model_dump(mode="json"))
+        self.custody.save(PLAN_FILE, plan)
         self.plan = plan
         self._planned = {each.id: each for each in plan.scenarios}
 
@@ -109,7 +131,8 @@ class RunDirectory:
         cousins = (
             path for its, path in self._first_trials.values() if its is evidence.world and path != directory
         )
-        save_trial(directory, data, evidence, sibling, next(cousins, None))
+        with self.custody.saving(_place(scenario.id, evidence.trial)):
+            save_trial(directory, data, evidence, sibling, next(cousins, None))
         trial = self._judge(scenario, evidence)
         checks = [finding.check for finding in trial.findings]
         log.info(
@@ -120,18 +143,34 @@ class RunDirectory:
     def load(self, trial: TrialResult) -> tuple[Scenario, Evidence]:
         return self._load(self.path / trial.evidence)
 
-    def rejudge(self) -> RunResult:
-        result = decide(self.plan, self.saved())
-        if (file := self.path / EXPLORATION_FILE).is_file():
-            return with_exploration(result, parse(Exploration, read_json(file), file))
-        return result
+    def rejudge(self, signers: Path | None = None) -> RunResult:
+        """With `signers`, a file of allowed signers, one of them must have signed the run."""
+        file = self.path / EXPLORATION_FILE
+        exploration = parse(Exploration, read_json(file), file) if file.is_file() else None
+        return self.result(self.saved(), exploration, signers)
+
+    def result(
+        self,
+        trials: Mapping[str, Sequence[TrialResult]],
+        exploration: Exploration | None = None,
+        signers: Path | None = None,
+    ) -> RunResult:
+        """The decision on these trials, and on whether the files are still as they were saved."""
+        result = decide(self.plan, trials)
+        if exploration is not None:
+            result = with_exploration(result, exploration)
+        return with_seal(result, self.custody.check(signers), needs_signer=signers is not None)
+
+    def stated_verdicts(self) -> dict[str, Verdict]:
+        """As the saved results have them, by the trial's directory."""
+        if not (file := self.path / RESULTS_FILE).is_file():
+            return {}
+        saved = parse(RunResult, read_json(file), file)
+        return {trial.evidence: trial.verdict for each in saved.scenarios for trial in each.trials}
 
     def changed_verdicts(self, result: RunResult) -> tuple[ChangedVerdict, ...]:
         """The trials that today's rules judge otherwise than the saved results do."""
-        if not (file := self.path / RESULTS_FILE).is_file():
-            return ()
-        saved = parse(RunResult, read_json(file), file)
-        was = {trial.evidence: trial.verdict for each in saved.scenarios for trial in each.trials}
+        was = self.stated_verdicts()
         return tuple(
             ChangedVerdict(
                 scenario=each.id, trial=trial.number, was=old, now=trial.verdict, reason=trial.reason

@@ -1,21 +1,24 @@
 """The labels of a run's review, in its directory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...core.base.files import parse, read_json, write_json
+from pydantic import BaseModel
+
+from ...core.base.files import parse, read_json
 from ...core.evidence.grades import REVIEW_FILE, Label, Mark, Review
 
 
 class Labels:
-    def __init__(self, run: Path) -> None:
+    def __init__(self, run: Path, save: Callable[[str, BaseModel], None]) -> None:
+        self._save = save
         self._file = run / REVIEW_FILE
         review = parse(Review, read_json(self._file), self._file) if self._file.exists() else Review()
         self._known = {(each.trial, each.name): each for each in review.labels}
 
     def add(self, label: Label) -> None:
         self._known[label.trial, label.name] = label
-        write_json(self._file, Review(labels=tuple(self._known.values())).model_dump(mode="json"))
+        self._save(REVIEW_FILE, Review(labels=tuple(self._known.values())))
 
     def attach(self, trial: str, marks: Sequence[Mark]) -> tuple[Mark, ...]:
         def labelled(mark: Mark) -> Mark:

@@ -10,7 +10,6 @@ from pathlib import Path
 from ...core.base.errors import UserError, suggestion
 from ...core.evidence.run import RunResult, TrialResult
 from ...proxy.net.gateway import Gateway
-from ...verifier.gate.decision import decide
 from ..loading.prepared import Prepared
 from ..run_spec import RunSpec
 from ..saved.directory import RunDirectory
@@ -75,7 +74,7 @@ class ServedTrials:
         for trial in self.trials:
             if trial.result is not None:
                 done.setdefault(trial.prepared.scenario.id, []).append(trial.result)
-        return decide(self.directory.plan, done)
+        return self.directory.result(done)
 
     async def begin(self, gateway: Gateway, scenario: str | None) -> ServedTrial:
         """Without a name, the scenario with the fewest trials so far is next."""

@@ -16,7 +16,8 @@ from .grading import graded
 
 async def run_trial(gateway: Gateway, prepared: Prepared, settings: Settings, number: int) -> Evidence:
     """With an agent that we start, as the settings describe it."""
-    return await drive_trial(partial(driver_for, gateway), prepared, settings, number)
+    async with gateway.pace.turn():
+        return await drive_trial(partial(driver_for, gateway), prepared, settings, number)
 
 
 async def drive_trial(

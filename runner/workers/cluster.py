@@ -2,8 +2,9 @@
 
 import asyncio
 import pickle
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+import sys
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from hashlib import sha256
@@ -24,7 +25,9 @@ from .background import with_gateway
 from .remote_trial import PackedEvidence, Workers, run_and_pack
 
 CONNECT_SECONDS = 20
+WORKER_SECONDS = 20
 _POLL_SECONDS = 0.2
+_WATCH_SECONDS = 2
 _dask: Any = distributed  # it has next to no types
 
 
@@ -34,6 +37,7 @@ async def on_cluster(address: str, jobs: int | None) -> AsyncGenerator[Workers]:
         client = await _dask.Client(address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f'--cluster: no Dask scheduler answers at "{address}": {error}') from error
+    staffing = _Staffing(client, address)
     recipes: WeakKeyDictionary[Prepared, Any] = WeakKeyDictionary()
 
     async def run_trial(prepared: Prepared, settings: Settings, number: int) -> Evidence:
@@ -46,7 +50,7 @@ async def on_cluster(address: str, jobs: int | None) -> AsyncGenerator[Workers]:
         trial = pickle.dumps((settings, number))
         future = client.submit(_run_on_worker, version("afterwrite"), recipes[prepared], trial, pure=False)
         try:
-            packed: PackedEvidence = pickle.loads(await future)
+            packed: PackedEvidence = pickle.loads(await staffing.unless_deserted(future))
         except Exception as error:
             raise UserError(f"A trial could not run on the cluster: {error}") from error
         finally:
@@ -54,11 +58,53 @@ async def on_cluster(address: str, jobs: int | None) -> AsyncGenerator[Workers]:
         return packed.unpack(prepared)
 
     async with client:
+        threads = await staffing.threads()
+        with staffing.watching():
+            yield Workers(run_trial, jobs or threads)
+
+
+class _Staffing:
+    """Dask itself would wait for ever, in silence, for a worker to join."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._watch: asyncio.Task[None]
+
+    async def threads(self) -> int:
+        """Of all workers, once there is one."""
+        lacking = f'--cluster: the scheduler at "{self._address}" has no workers.'
+        if not await self._client.nthreads():
+            print(f"{lacking} Waiting {WORKER_SECONDS} s for one.", file=sys.stderr, flush=True)
         try:
-            await client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            await self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError as error:
-            raise UserError(f'--cluster: the scheduler at "{address}" has no workers.') from error
-        yield Workers(run_trial, jobs or sum((await client.nthreads()).values()))
+            raise UserError(
+                f"{lacking} None joined in {WORKER_SECONDS} s. Start one with dask worker."
+            ) from error
+        return sum((await self._client.nthreads()).values())
+
+    @contextmanager
+    def watching(self) -> Generator[None]:
+        async def watch() -> None:
+            while True:
+                await asyncio.sleep(_WATCH_SECONDS)
+                await self.threads()
+
+        self._watch = asyncio.create_task(watch())
+        try:
+            yield
+        finally:
+            self._watch.cancel()
+
+    async def unless_deserted(self, work: Awaitable[bytes]) -> bytes:
+        task = asyncio.ensure_future(work)
+        try:
+            await asyncio.wait([task, self._watch], return_when=asyncio.FIRST_COMPLETED)
+            if not task.done():
+                self._watch.result()
+            return task.result()
+        finally:
+            task.cancel()
 
 
 def _recipe(prepared: Prepared) -> bytes:

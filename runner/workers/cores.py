@@ -27,9 +27,6 @@ from .remote_trial import PackedEvidence, Workers, run_and_pack
 
 TRIALS_PER_WORKER = 8
 """Below this, starting a worker costs more than it saves."""
-_CROWD_PER_CORE = 4
-_START_SECONDS = 0.08
-"""About the processor time that it takes to bring a small agent to its first call."""
 
 
 @asynccontextmanager
@@ -54,17 +51,8 @@ class _Dispatcher:
         self._places = {prepared.blueprint: place for place, prepared in enumerate(scenarios)}
         self._workers = workers
         self._running_here = 0
-        self._starting = asyncio.Lock()
-
-    async def _take_turn(self) -> None:
-        """Hundreds of agents that start at once starve the proxy, and meet timeouts that no fault planned."""
-        cores = len(self._workers) + 1
-        async with self._starting:
-            if self._running_here + sum(map(_Worker.load, self._workers)) >= _CROWD_PER_CORE * cores:
-                await asyncio.sleep(_START_SECONDS / cores)
 
     async def run_trial(self, prepared: Prepared, settings: Settings, number: int) -> Evidence:
-        await self._take_turn()
         worker = min((each for each in self._workers if each.alive), key=_Worker.load, default=None)
         if worker is not None and worker.load() <= self._running_here:
             place = self._places[prepared.blueprint]

@@ -10,7 +10,7 @@ from ...core.evidence.results import Verdict
 from ...core.evidence.run import PLAN_FILE, RunResult, TrialResult
 from ...proxy.net.gateway import Gateway
 from ...verifier.gate.baseline import as_baseline
-from ...verifier.gate.decision import decide, is_lost
+from ...verifier.gate.decision import is_lost
 from ..loading.prepared import Prepared
 from ..preflight import check_settings
 from ..run_spec import RunSpec
@@ -29,14 +29,19 @@ def begin_run(
     baseline: Path | None = None,
     *,
     resuming: bool = False,
+    changed_agent: bool = False,
     here: bool = True,
 ) -> RunDirectory:
     """Check that it can run `here`, and fix its plan on disk before the first trial."""
     if here:
         check_settings(spec.settings)
-    earlier = None if baseline is None else as_baseline(RunDirectory.open(baseline).rejudge(), str(baseline))
+    earlier = None
+    if baseline is not None:
+        approved = RunDirectory.open(baseline)
+        approved.custody.require_intact("a baseline")
+        earlier = as_baseline(approved.rejudge(), str(baseline))
     if resuming and out is not None and (out / PLAN_FILE).exists():
-        return resume(out, spec.plan(earlier))
+        return resume(out, spec.plan(earlier), changed_agent=changed_agent)
     return RunDirectory.create(out, spec.plan(earlier))
 
 
@@ -54,7 +59,7 @@ class TrialLoop:
         self._done = directory.saved()
 
     def result(self) -> RunResult:
-        return decide(self.directory.plan, self._done)
+        return self.directory.result(self._done)
 
     def pending(self, only: str | None = None) -> list[tuple[Prepared, int]]:
         """Round by round, so that a run which stops early has sampled every scenario."""

@@ -66,6 +66,7 @@ class Run:
             "claim_source": "exit-code",
             "trials": max(map(len, scenarios.values())),
             "digest": "sha256:5ca1ab1e",
+            "sealed": True,
         }
         distinct = {id(detail): detail for details in scenarios.values() for detail in details}
         results = {
