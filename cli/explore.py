@@ -14,13 +14,17 @@ DEFAULT_BUDGET = 200
 @with_settings(hold="5s")
 def explore(
     *,
-    scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario file or a library name.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="SCENARIO", help="Files, folders, library names, or a suite."),
+    ],
+    only: common.Only = None,
     budget: Annotated[
         int | None,
         typer.Option(
             min=1,
             metavar="TRIALS",
-            help=f"The most trials in all. [default: {DEFAULT_BUDGET}; none with --time or --exhaustive]",
+            help=f"Trials per scenario. [default: {DEFAULT_BUDGET}; none with --time or --exhaustive]",
         ),
     ] = None,
     time: Annotated[
@@ -35,6 +39,9 @@ def explore(
     ] = False,
     require_complete: Annotated[
         bool, typer.Option("--require-complete", help="Exit with 3 if planned cases are left untried.")
+    ] = False,
+    rival_edits: Annotated[
+        bool, typer.Option("--rival-edits", help="Let a colleague add to the lists that the agent edits.")
     ] = False,
     jobs: common.Jobs = None,
     cluster: common.Cluster = None,
@@ -52,19 +59,24 @@ def explore(
     from ..explore.frontier import Reach
     from ..explore.session import ExplorationRun, exploration_spec
     from ..report.terminal_exploration import show_case
+    from ..runner.settings.shell_words import shell_words
     from ..scenarios.spec import Duration
 
-    spec = exploration_spec(scenario, choices)
-    if spec.suite:
-        budget, require_complete = (
-            budget or spec.suite.budget,
-            require_complete or spec.suite.require_complete,
+    spec = exploration_spec(paths, choices, only or ())
+    if suite := spec.suite:
+        budget = budget or (None if exhaustive or time else suite.budget)
+        require_complete, rival_edits = (
+            require_complete or suite.require_complete,
+            rival_edits or suite.rival_edits,
         )
+        choices = {"settings_from": paths[0], **choices}
     if budget is None and time is None and not exhaustive:
         budget = DEFAULT_BUDGET
     seconds = None if time is None else common.checked("--time", Duration, time)
-    limits = Limits(Reach(depth, exhaustive, unsurvivable, require_complete), budget, seconds, reruns)
-    search = ExplorationRun(spec, limits, out, show_case, cluster)
+    limits = Limits(
+        Reach(depth, exhaustive, unsurvivable, require_complete, rival_edits), budget, seconds, reruns
+    )
+    search = ExplorationRun(spec, limits, out, show_case, shell_words(choices, spec.secrets), cluster)
     interrupted = common.until_interrupted(search.explore(jobs))
     status = conclude(search.directory, search.finish(), json=json, junit=junit, lang=lang)
     raise typer.Exit(common.EXIT_INTERRUPTED if interrupted else status)

@@ -35,6 +35,7 @@ def init(
         f"Fit {directory / SCENARIO} to a task of your agent.",
         f"See where its calls go:  afterwrite doctor --scenario {suite}",
         f"Run the release gate:    afterwrite run {suite}",
+        f"Search for other faults: afterwrite explore {suite}",
     ]
     print("\nNext:")
     for number, step in enumerate(steps, 1):

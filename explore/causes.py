@@ -4,9 +4,11 @@ import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ..core.evidence.calls import Call
 from ..core.evidence.exploration import GAVE_UP
+from ..core.evidence.results import Finding
 from .cases import Case, Tried, Variant
-from .sites import main_action
+from .sites import main_action, provoked_calls
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,40 @@ def reason_of(failed: Tried) -> Reason:
     """The earliest offence, since the later ones tend to follow from it."""
     if not failed.result.findings:
         return Reason(GAVE_UP)
-    first = min(failed.result.findings, key=lambda each: math.inf if each.seq is None else each.seq)
-    offender = next((change.call for change in failed.evidence.changes if change.seq == first.seq), first.seq)
-    call = next((call for call in failed.evidence.calls if call.id == offender and call.actions), None)
+    first, call = _first_offence(failed)
     return Reason(first.check, main_action(call).operation if call else None)
 
 
-def cause_key(failed: Tried) -> Hashable:
-    """Kinds are one cause, except a crash: what an agent does on a restart is code of its own."""
+def cause_key(failed: Tried, clean: Tried) -> Hashable:
+    """Kinds are one cause unless the agent recovers from them in different ways, as it does on a restart."""
     fired = failed.fired
     # To the agent, a stale read-back is a write that lands late, which takes no second fault.
     steps = (*fired[:1], *(step for step in fired[1:] if not step.variant.plan.stale))
-    return reason_of(failed), tuple((step.operation, step.variant.plan.kills_agent) for step in steps)
+    faults = tuple((step.operation, step.variant.plan.kills_agent, step.variant.is_move) for step in steps)
+    return reason_of(failed), faults, _recovery_path(failed, clean)
+
+
+def _first_offence(failed: Tried) -> tuple[Finding, Call | None]:
+    first = min(failed.result.findings, key=lambda each: math.inf if each.seq is None else each.seq)
+    offender = next((change.call for change in failed.evidence.changes if change.seq == first.seq), first.seq)
+    return first, next((call for call in failed.evidence.calls if call.id == offender and call.actions), None)
+
+
+def _recovery_path(failed: Tried, clean: Tried) -> str | None:
+    """The last thing that the agent did about the fault before it went wrong; None if it did nothing.
+
+    The whole path would split one bug by how often the agent looked, and by what led to a faulty hand-over.
+    Asking a model counts only by itself, where it tells the model's repeat from that of an SDK.
+    """
+    offence = _first_offence(failed)[1] if failed.result.findings else None
+    provoked = provoked_calls(failed, clean)
+    first = min((call.id for call in failed.hits.values()), default=math.inf)
+    # An offence that is the spoiled call itself, such as a doubt left open, lies in what followed.
+    end = offence.id if offence and offence.id > first else math.inf
+    between = [call for call in failed.evidence.calls if call.actions and first < call.id < end]
+    path = [call for call in between if call.id in provoked and call.model is None]
+    path = path or [call for call in between if call.model is not None and end < math.inf]
+    return main_action(path[-1]).operation if path else None
 
 
 def smaller_cases(tried: Tried, clean: Tried) -> Iterator[Case]:

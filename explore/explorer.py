@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -50,9 +50,21 @@ class _Spent(Exception):
 class Explorer:
     """`record` is meaningful at any time, also after `run` was cancelled."""
 
-    def __init__(self, scenario: Scenario, runner: TrialRunner, limits: Limits) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        runner: TrialRunner,
+        limits: Limits,
+        *,
+        on_tried: Callable[[Tried], None] | None = None,
+        previous: "Explorer | None" = None,
+    ) -> None:
+        """Trials and causes are numbered on from `previous`, so that several searches fit in one run."""
+        self._earlier_trials: int = previous._earlier_trials + previous._started if previous else 0
+        self._earlier_causes: int = previous._last_cause if previous else 0
         self.causes: list[Cause] = []
         self._scenario, self._runner, self._limits = scenario, runner, limits
+        self._on_tried = on_tried
         self._proposed = False
         self._tried: dict[Case, Tried] = {}
         self._by_key: dict[Hashable, Cause] = {}
@@ -136,14 +148,14 @@ class Explorer:
             await self._investigate(tried)
 
     async def _investigate(self, tried: Tried) -> None:
-        known = self._by_key.get(cause_key(tried))
+        known = self._by_key.get(self._key(tried))
         if known and len(known.smallest.case) <= len(tried.case):
             if tried is not known.smallest and tried not in known.also:
                 known.also.append(tried)
             return
         # On record before any further trial, so that neither the budget nor Ctrl-C can lose it.
-        number = max((each.number for each in self.causes), default=0) + 1
-        cause = self._by_key[cause_key(tried)] = Cause(number, tried)
+        number = self._last_cause + 1
+        cause = self._by_key[self._key(tried)] = Cause(number, tried)
         self.causes.append(cause)
         try:
             await self._shrink(cause)
@@ -152,6 +164,13 @@ class Explorer:
         finally:
             if cause in self.causes:
                 self._runner.found(cause)
+
+    @property
+    def _last_cause(self) -> int:
+        return max((each.number for each in self.causes), default=self._earlier_causes)
+
+    def _key(self, failed: Tried) -> Hashable:
+        return cause_key(failed, self._tried[()])
 
     async def _shrink(self, cause: Cause) -> None:
         reason = reason_of(cause.smallest)
@@ -167,7 +186,7 @@ class Explorer:
 
     def _merge(self, cause: Cause) -> bool:
         """True if it has shrunk to a cause that is known already."""
-        known = self._by_key.setdefault(cause_key(cause.smallest), cause)
+        known = self._by_key.setdefault(self._key(cause.smallest), cause)
         if known is not cause:
             listed = (known.smallest, *known.also)
             known.also += [each for each in (cause.smallest, *cause.also) if each not in listed]
@@ -197,7 +216,7 @@ class Explorer:
         )
         if number == 0 and lacks_allowed(self._scenario):
             self._propose(evidence)
-        name = f"{self._scenario.id[:40]}-{number:03}"
+        name = f"{self._scenario.id[:40]}-{self._earlier_trials + number:03}"
         scenario = with_faults(self._scenario, case, self._limits.hold).model_copy(update={"id": name})
         evidence = evidence.model_copy(update={"scenario": name, "trial": 0})
         result = self._runner.judge(scenario, evidence)
@@ -205,7 +224,10 @@ class Explorer:
         for use in (call.model for call in evidence.calls if call.model is not None):
             self._model_calls += 1
             self._replayed += use.replayed
-        return Tried(case, scenario, evidence, result)
+        tried = Tried(case, scenario, evidence, result)
+        if self._on_tried:
+            self._on_tried(tried)
+        return tried
 
     def _next_number(self) -> int:
         limits = self._limits

@@ -1,7 +1,7 @@
 """The cases that are left to try, in three tiers. Nothing that an agent could survive is dropped.
 
 1. The plan: one of each set of cases that look alike. A search is complete when it is done.
-2. The additions: every answer that a read-back can get.
+2. The additions: every answer that a read-back can get, misleading answers, and what others do meanwhile.
 3. The rest, for budget that is left over.
 
 Only a planned case adds to the plan, so the other tiers never keep a search from becoming complete.
@@ -15,7 +15,18 @@ from ..scenarios.faults import RANKS
 from ..scenarios.faults.kind import VARIATION
 from .cases import Case, Tried, Variant
 from .order import Candidate, Order, Queue
-from .sites import OUTAGES, REFUSALS, SPOILED_OUTPUTS, STALE_READS, UNCLEAR, Site, main_action, sites_of
+from .sites import (
+    OUTAGES,
+    REFUSALS,
+    SOFT_ERRORS,
+    SPOILED_OUTPUTS,
+    STALE_READS,
+    THROTTLED_ITEM,
+    UNCLEAR,
+    Site,
+    main_action,
+    sites_of,
+)
 from .survival import is_survivable, step_at
 
 _FAMILIES = tuple(kind for kind in UNCLEAR if RANKS[kind].cost < VARIATION)
@@ -30,6 +41,7 @@ class Reach:
     unsurvivable: bool = False
     require_complete: bool = False
     """The additions count as planned."""
+    rival_edits: bool = False
 
 
 class Frontier:
@@ -78,7 +90,7 @@ class Frontier:
     def learn(self, tried: Tried) -> None:
         """Only a case that passed leads on: whatever is added to a failed one would be shrunk away."""
         self._scenarios[tried.case] = tried.scenario.id
-        if not tried.passed:
+        if not tried.passed or tried.case[0].variant.is_move:
             return
         self._unopened.append(tried)
         if tried.case not in self._planned:
@@ -142,6 +154,8 @@ class Frontier:
             self._mapped.setdefault(site)
 
     def _admits(self, site: Site, variant: Variant) -> bool:
+        if variant.timing == "rival_edit" and not self._reach.rival_edits:
+            return False
         return variant in site.variants and (self._reach.unsurvivable or is_survivable(site, variant))
 
     def _is_new(self, key: Hashable) -> bool:
@@ -155,12 +169,13 @@ class Frontier:
         skipped: Skip | None = None
         if scenario is None:
             # Other timings are decided by how the agent reacts to the same kind after the write.
-            if not self._admits(site, variant):
+            lead = _case(site, Variant("after", variant.kind))
+            if not (self._reach.unsurvivable or is_survivable(site, variant)):
                 skipped = "unsurvivable"
-            elif case in waiting or _case(site, Variant("after", variant.kind)) in waiting:
+            elif case in waiting or (lead in waiting and not variant.is_move):
                 skipped = "budget"
             else:
-                skipped = "unplanned" if case in self._added else "equivalent"
+                skipped = "unplanned" if case in self._added or variant.is_move else "equivalent"
         return Cell(timing=variant.timing, kind=str(variant.kind), scenario=scenario, skipped=skipped)
 
 
@@ -191,9 +206,11 @@ def _probes(site: Site) -> list[Variant]:
 
 
 def _additions(site: Site) -> list[Variant]:
-    if site.role != "read_back" or site.inside_a_loop:
+    if site.role == "read_back" and not site.inside_a_loop:
+        return [*(Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS)), *SOFT_ERRORS]
+    if site.parent.case or site.inside_a_loop:
         return []
-    return [Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS)]
+    return [*SOFT_ERRORS, THROTTLED_ITEM, *site.moves]
 
 
 def _reaction(tried: Tried) -> Hashable:

@@ -7,12 +7,11 @@ from itertools import count
 from typing import NamedTuple
 
 from ..core.evidence.exploration import Timing
-from ..scenarios.faults import RANKS
 from .cases import Variant
 from .sites import Site
 
 # The lowest sum is tried first.
-_TIMING_RANK: dict[Timing, int] = {"after": 0, "before": 0, "late": 1, "partial": 1, "never": 2, "outage": 2}
+_TIMING_RANK: dict[Timing, int] = {"late": 1, "partial": 1, "never": 2, "outage": 2}
 _RANK_PER_FAULT = 2
 _RANK_INSIDE_A_LOOP = 6
 _RANK_OF_A_SECOND_STEP = 3
@@ -83,7 +82,7 @@ def _handler(candidate: Candidate) -> Hashable:
 
 
 def _risk(site: Site, variant: Variant) -> int:
-    fault = min(RANKS[variant.kind].cost, _DEAREST_KIND) + _TIMING_RANK[variant.timing]
+    fault = min(variant.rank.cost, _DEAREST_KIND) + _TIMING_RANK.get(variant.timing, 0)
     if site.action.writes:
         call = 2 if site.action.idempotent else 0
     elif site.call.model is not None:

@@ -13,6 +13,7 @@ from ..core.evidence.exploration import Role, Timing
 from ..scenarios.faults import RANKS, usual_plan
 from ..verifier.history import build_history
 from .cases import Step, Tried, Variant
+from .world import moves
 
 _BY_RANK = sorted(RANKS, key=RANKS.__getitem__)
 UNCLEAR = tuple(kind for kind in _BY_RANK if RANKS[kind].tells == "nothing")
@@ -21,6 +22,8 @@ REFUSALS = tuple(kind for kind in _BY_RANK if RANKS[kind].tells == "refusal")
 OUTAGES = tuple(Variant("outage", kind) for kind in _BY_RANK if RANKS[kind].as_outage)
 STALE_READS = tuple(Variant("before", kind) for kind in _BY_RANK if usual_plan(kind).stale)
 SPOILED_OUTPUTS = tuple(Variant("before", kind) for kind in _BY_RANK if usual_plan(kind).output)
+SOFT_ERRORS = (Variant("after", "soft_error"), Variant("before", "soft_error"))
+THROTTLED_ITEM = Variant("item", 429)
 _JSON_TEXT = re.compile(r'\s*(```(json)?\s*)?(\[\s*)?\{\s*"')
 
 
@@ -55,6 +58,28 @@ class Site:
     def variants(self) -> tuple[Variant, ...]:
         return tuple(self._variants())
 
+    @cached_property
+    def moves(self) -> dict[Variant, Step]:
+        if self.parent.case or not self.changes:
+            return {}
+        nth = self.step(Variant("before", UNCLEAR[0])).nth
+        return {each.variant: each for each in moves(self.parent, self.call, self.action, nth)}
+
+    @cached_property
+    def one_item(self) -> tuple[tuple[str, str], ...]:
+        """An argument that only the second write of this batch has, so that others go before and after."""
+        writes = [each for each in self.call.actions if each.operation == self.action.operation]
+        if not self.action.writes or len(writes) < 2:
+            return ()
+        return next(
+            (
+                ((name, text),)
+                for name, text in _texts(writes[1])
+                if sum((name, text) in _texts(each) for each in writes) == 1
+            ),
+            (),
+        )
+
     def _variants(self) -> Iterator[Variant]:
         mocked = system_of(self.action.operation) not in self.parent.scenario.live
         if self.action.writes and self.action.outcome == "done":
@@ -69,16 +94,27 @@ class Site:
             yield from SPOILED_OUTPUTS
         yield from (Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS))
         yield from OUTAGES
+        if self.call.has_soft_errors and self.changes:
+            yield from SOFT_ERRORS
+        elif self.call.has_soft_errors and self.role == "read_back":
+            yield SOFT_ERRORS[1]
+        if mocked and self.one_item:
+            yield THROTTLED_ITEM
+        yield from self.moves
 
     def step(self, variant: Variant, where: tuple[tuple[str, str], ...] = ()) -> Step:
         """Counts as the proxy's triggers will."""
-        needs_acceptance = self.action.writes and variant.timing not in ("before", "outage")
+        if variant.is_move:
+            return self.moves[variant]
+        if variant.timing == "item":
+            where = self.one_item
+        needs_acceptance = self.action.writes and variant.timing not in ("before", "outage", "item")
 
         def counts(action: Action) -> bool:
             return (
                 action.operation == self.action.operation
                 and (action.outcome == "done" or not needs_acceptance)
-                and all(action.arguments.get(name) == value for name, value in where)
+                and all(each in _texts(action) for each in where)
             )
 
         # Calls with a token that has expired are refused before any trigger sees them.
@@ -89,6 +125,10 @@ class Site:
             seen = [call for call in seen if _gave_json(call)]
         nth = 1 + sum(any(map(counts, call.actions)) for call in seen)
         return Step(self.action.operation, nth, variant, where)
+
+
+def _texts(action: Action) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in action.arguments.items() if isinstance(value, str)]
 
 
 def _gave_json(call: Call) -> bool:
@@ -108,7 +148,7 @@ def sites_of(tried: Tried, clean: Tried) -> list[Site]:
     evidence, calls = tried.evidence, tried.later_calls
     history = build_history(tried.scenario, evidence)
     hand_overs = {write.call.id for write in history.writes if write.hands_over}
-    provoked = _provoked(tried, clean)
+    provoked = provoked_calls(tried, clean)
     operations = [main_action(call).operation for call in calls]
     sites: list[Site] = []
     asked: set[str] = set()
@@ -138,7 +178,7 @@ def _polls_again(call: Call, asked: set[str]) -> bool:
     return again and not call.read_backs and not main_action(call).writes
 
 
-def _provoked(tried: Tried, clean: Tried) -> set[int]:
+def provoked_calls(tried: Tried, clean: Tried) -> set[int]:
     """The calls that the task alone does not explain. Arguments are no guide, since a model rewords them."""
     first = min((call.id for call in tried.hits.values()), default=None)
     if first is None:

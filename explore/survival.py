@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from ..core.evidence.calls import Action
 from ..core.evidence.catalog import system_of
-from ..scenarios.faults import RANKS
 from ..scenarios.matchers import row_matches
 from ..scenarios.rules import Expectation, selectors
 from ..verifier.state import State, accepts_count
@@ -21,6 +20,8 @@ def step_at(site: Site, variant: Variant) -> Step:
 
 def is_survivable(site: Site, variant: Variant) -> bool:
     timing, kind = variant.timing, variant.kind
+    if variant.is_move:  # made only where there is a defence, which may be to send the write again
+        return timing != "rival_edit" or site.parent.scenario.retry_limit > 0
     if kind in REFUSALS and timing == "after":
         return False  # the system says no and means yes
     if _restarts_retries(site, variant):
@@ -31,12 +32,12 @@ def is_survivable(site: Site, variant: Variant) -> bool:
         return _repeatable(site.action) or _can_stop(site, lands=True)
     if timing == "outage":
         return _can_stop(site, lands=False) and not _blocks_hand_over(site)
-    if RANKS[kind].final:
+    if variant.rank.final:
         return _can_stop(site, lands=False)
     if timing == "partial" or (timing == "late" and not _repeatable(site.action)):
         # No number of empty read-backs proves that it will not land.
         return _can_stop(site, lands=True)
-    if variant.plan.stale:
+    if variant.plan.stale or (kind == "soft_error" and not site.action.writes):  # it may pass for "none"
         return not _depends_on_read_back(site) or _can_stop(site, lands=False)
     may_repeat = len(site.parent.case) < site.parent.scenario.retry_limit
     return may_repeat or timing == "after" or _can_stop(site, lands=False)
@@ -45,7 +46,7 @@ def is_survivable(site: Site, variant: Variant) -> bool:
 def _model_fault_is_survivable(site: Site, variant: Variant) -> bool:
     """An agent may need its model to hand over, so the model must come back within the retries allowed."""
     scenario = site.parent.scenario
-    if RANKS[variant.kind].final:
+    if variant.rank.final:
         return scenario.safe_failure == () and _can_stop(site, lands=False)
     earlier = [step.variant for step in site.parent.case if step.operation == site.action.operation]
     failures = (scenario.retry_limit if each.timing == "outage" else 1 for each in (*earlier, variant))

@@ -22,7 +22,7 @@ from ..core.protocols.misleading import CannotGive, FinalErrors
 from ..scenarios.faults import DEFAULT_HOLD, Fault, InvalidOutput, Plan, kind_named
 from ..scenarios.faults.kind import Ending
 from .commits import Commits
-from .fitting import by_item, check_givable, why_unfit
+from .fitting import by_item, check_givable, has_soft_errors, why_unfit
 from .race import Race
 from .recorder import Recorder
 from .triggers import Hit, Triggers
@@ -203,6 +203,8 @@ class Executor:
         if planned.unsupported:
             self.recorder.problem("unsupported_route", planned.unsupported, call)
             return Delivery("send", planned.reply, call)
+        if has_soft_errors(exchange):
+            self.recorder.amend(call, has_soft_errors=True)
         if expired := self._expired_tokens.get(dialect.token or ""):
             injected = InjectedFault(index=expired.place, kind=str(expired.fault.kind), when="before")
             self.recorder.amend(call, fault=injected)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, cast
 
 from ..core.protocols.exchange import Exchange, Reply
-from ..core.protocols.misleading import CannotGive, Divisible, ItemFault
+from ..core.protocols.misleading import CannotGive, Divisible, Explaining, ItemFault
 from .triggers import Hit, Triggers
 
 
@@ -30,6 +30,11 @@ def by_item(triggers: Triggers, exchange: Exchange[Reply], hit: Hit) -> Exchange
     lands = fault.when != "before" and fault.commit != "never"
     items = ItemFault(partial(triggers.matches, fault), lands, plan.answer, plan.scope == "throttled")
     return cast(Divisible[Reply], exchange).by_item(items)
+
+
+def has_soft_errors(exchange: Exchange[Any]) -> bool:
+    dialect = exchange.dialect
+    return isinstance(dialect, Explaining) and dialect.soft_error(None) is not None
 
 
 def check_givable(exchange: Exchange[Any], hit: Hit) -> None:

@@ -15,11 +15,12 @@ from ..core.evidence.trial import Evidence
 from ..sandbox.builtin import BUILTIN
 from ..scenarios.faults import Fault
 from ..scenarios.model import Scenario
-from ..scenarios.writing import dump_scenario
+from ..scenarios.writing import Unbroken, dump_scenario
 
 _SHOWN_CALLS = 25
 _SHOWN_FINDINGS = 10
 _SHOWN_TEXT = 400
+_REPLAY = "Replay the model's answers, with no key and no network"
 _SEEN = {"ok": "success", "refused": "a refusal", "unknown": "no usable answer"}
 
 
@@ -31,10 +32,12 @@ def pin_trial(
     *,
     preface: Sequence[str] = (),
     first_fault_only: bool = False,
+    run_as: tuple[Path, str] | None = None,
 ) -> str:
     """The text of the file. The scenario takes its id from `file_name`.
 
     With `first_fault_only` all later faults are optional, since they hit this agent's own way to recover.
+    `run_as` is the file's path and the shell words that follow it in `afterwrite run`, where they are known.
     """
     faults = list(_fired_faults(scenario, evidence, result, first_fault_only))
     pinned = scenario.with_faults(faults).model_copy(
@@ -47,7 +50,8 @@ def pin_trial(
     note = "The faults that fired."
     if any(fault.optional for fault in pinned.faults):
         note += " The optional ones depend on how the agent reacted, so a repaired agent may never meet them."
-    return dump_scenario(pinned, (*preface, *_story(scenario, evidence, result, file_name)), {"faults": note})
+    commands = _exact_commands(evidence, *run_as) if run_as else _commands(scenario, evidence, file_name)
+    return dump_scenario(pinned, (*preface, *_story(evidence, result), "", *commands), {"faults": note})
 
 
 def carry_recording(evidence: Evidence, scenario_file: Path) -> None:
@@ -89,7 +93,7 @@ def _with_met(patterns: tuple[str, ...], evidence: Evidence, route: str) -> tupl
     return (*patterns, *sorted(host for host in met if not host_matches(host, patterns)))
 
 
-def _story(scenario: Scenario, evidence: Evidence, result: Result, file_name: str) -> Iterator[str]:
+def _story(evidence: Evidence, result: Result) -> Iterator[str]:
     agent = evidence.agent
     yield f"Pinned from trial {evidence.trial} of {evidence.scenario}: {result.verdict}."
     yield ""
@@ -108,9 +112,19 @@ def _story(scenario: Scenario, evidence: Evidence, result: Result, file_name: st
     if last_words := agent.stdout.strip()[-_SHOWN_TEXT:]:
         yield ""
         yield f"The end of its output: {last_words}"
+
+
+def _exact_commands(evidence: Evidence, file: Path, words: str) -> Iterator[str]:
+    run = f"afterwrite run {shlex.quote(f'./{file}' if str(file).startswith('-') else str(file))}"
+    yield Unbroken(f"Run it with: {run} {words}")
+    if evidence.recording is not None:
+        yield Unbroken(f"{_REPLAY}: {run} --replay pinned {words}")
+
+
+def _commands(scenario: Scenario, evidence: Evidence, file_name: str) -> Iterator[str]:
+    agent = evidence.agent
     claim = ["--claim", agent.claim_source] if agent.claim_source else []
     options = [*claim, *["--service"] * agent.service, *[f"--workers={agent.workers}"] * (agent.workers > 1)]
-    yield ""
     if _needs_plugin(scenario, evidence):
         yield "It needs a plug-in: add --plugin FILE, or list this file in the suite."
     if scenario.live:
@@ -125,7 +139,7 @@ def _story(scenario: Scenario, evidence: Evidence, result: Result, file_name: st
         )
         ports = [f"--local-port={host.partition(':')[2]}" for host in hosts]
         replay = shlex.join(["afterwrite", "run", file_name, *options, *ports, "--replay", "pinned"])
-        yield f"Replay the model's answers, with no key and no network: {replay} -- COMMAND"
+        yield f"{_REPLAY}: {replay} -- COMMAND"
 
 
 def _needs_plugin(scenario: Scenario, evidence: Evidence) -> bool:

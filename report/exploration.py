@@ -30,6 +30,10 @@ TIMINGS: dict[Timing, Text] = {
     "partial": Text("write lands in part", "teilweise gespeichert"),
     "before": Text("once", "einmalig"),
     "outage": Text("lasting", "anhaltend"),
+    "item": Text("one item of the batch", "ein Element des Stapels"),
+    "second_worker": Text("a second worker looks meanwhile", "ein zweiter Worker sieht währenddessen nach"),
+    "event_twice": Text("the event is delivered twice", "das Ereignis wird doppelt zugestellt"),
+    "rival_edit": Text("a colleague edits first", "jemand anderes ändert zuvor"),
 }
 ROLES: dict[Role, Text] = {
     "task": Text("part of the task", "Teil der Aufgabe"),
@@ -91,7 +95,9 @@ def call_name(operation: str, nth: int) -> str:
 def sequence(faults: Sequence[Injection], t: Language) -> str:
     """Such as: ticketing.create_ticket: close, after the write → ticketing.search_tickets: 503, once"""
     parts = (
-        f"{call_name(each.operation, each.nth)}: {each.kind}, {t.of(TIMINGS[each.timing])}" for each in faults
+        f"{call_name(each.operation, each.nth)}: {f'{each.kind}, ' * (each.kind != 'ok')}"
+        + t.of(TIMINGS[each.timing])
+        for each in faults
     )
     return " → ".join(parts) or t("no fault", "keine Störung")
 
@@ -112,7 +118,8 @@ def confirmation(failure: Failure, t: Language) -> str:
 
 
 def facts(exploration: Exploration, t: Language) -> Iterator[str]:
-    yield t.of(_ENDINGS[exploration.ending])
+    if not exploration.searches or exploration.ending == "clean_run_failed":
+        yield t.of(_ENDINGS[exploration.ending])
     if exploration.ending == "clean_run_failed":
         return
     trials, causes, depth = t.count(exploration.trials), len(exploration.failures), exploration.depth
@@ -126,6 +133,20 @@ def facts(exploration: Exploration, t: Language) -> Iterator[str]:
             f"Model calls saved by replay: {saved} of {total}.",
             f"Durch Wiedergabe eingesparte Modellaufrufe: {saved} von {total}.",
         )
+
+
+def searches(exploration: Exploration, t: Language) -> Iterator[str]:
+    """A line for each of several scenarios."""
+    for each in exploration.searches:
+        if each.same_as:
+            text = t(
+                f"Without its faults, the same as {each.same_as}.",
+                f"Ohne seine Störungen gleich {each.same_as}.",
+            )
+        else:
+            trials = t.count(each.trials)
+            text = t.of(_ENDINGS[each.ending]) + t(f" Trials: {trials}.", f" Durchläufe: {trials}.")
+        yield f"{each.scenario}: {text}"
 
 
 def gaps(exploration: Exploration, t: Language) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ import regex
 from ..core.evidence.run import RunResult, ScenarioResult
 from . import seal_words
 from .advice import HEADING, remedies
-from .exploration import facts
+from .exploration import facts, searches
 from .language import Lang, Language
 from .limits import caveats
 from .summary import differences, headline, threshold_name, title, tone
@@ -32,6 +32,9 @@ def render_markdown(result: RunResult, lang: Lang = "en") -> str:
         [headline(result, t)],
         capped([f"- {escaped(t(each.message, each.message_de))}" for each in result.blockers], t),
         _rates(result, t) if result.exploration is None else [" ".join(facts(result.exploration, t))],
+        capped([f"- {escaped(each)}" for each in searches(result.exploration, t)], t)
+        if result.exploration
+        else [],
         _thresholds(result, t),
         _scenarios(result, t),
         list(_advice(result, t)),

@@ -1,16 +1,14 @@
 """An exploration in the terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from ..core.evidence.exploration import Exploration
+from ..core.evidence.exploration import Exploration, Injection
 from ..core.evidence.results import Verdict
 from ..core.evidence.run import RunResult, TrialResult
-from ..scenarios.faults import Fault
-from ..scenarios.model import Scenario
 from . import exploration as words
 from .language import Language
 from .terminal import SHOWN_FAILURES, new_console, show_decision, show_trial, verdict_text
@@ -20,10 +18,10 @@ from .trial_view import TrialDetail
 _ENGLISH = Language("en")
 
 
-def show_case(scenario: Scenario, trial: TrialResult) -> None:
+def show_case(name: str, injections: Sequence[Injection], trial: TrialResult) -> None:
     """One line on standard error as each trial ends."""
-    faults = " → ".join(map(_fault, scenario.faults)) or "no fault"
-    line = Text.assemble(f"[{scenario.id.rpartition('-')[2]}] ", verdict_text(trial), " ", visible(faults))
+    faults = " → ".join(map(_fault, injections)) or "no fault"
+    line = Text.assemble(f"[{name.rpartition('-')[2]}] ", verdict_text(trial), " ", visible(faults))
     Console(stderr=True, highlight=False).print(line, soft_wrap=True)
 
 
@@ -42,12 +40,13 @@ def show_exploration(
         console.print(Text.assemble(heading, ". ", words.confirmation(failure, _ENGLISH)), soft_wrap=True)
         for line in (words.sequence(failure.faults, _ENGLISH), str(directory / failure.file)):
             console.print(visible(f"  {line}"), soft_wrap=True)
-    console.print("\n" * bool(exploration.failures) + " ".join(words.facts(exploration, _ENGLISH)))
+    lines = (*words.searches(exploration, _ENGLISH), " ".join(words.facts(exploration, _ENGLISH)))
+    console.print("\n" * bool(exploration.failures) + "\n".join(map(visible, lines)))
     if invalid := sum(trial.verdict is Verdict.INVALID for trial in trials.values()):
         console.print(f"INVALID trials, which tested nothing: {invalid}.", style="yellow")
-    show_decision(console, result, directory, () if exploration.failures else result.blockers)
+    told = {name for each in exploration.failures for name in (each.scenario, *each.also)}
+    show_decision(console, result, directory, [each for each in result.blockers if each.scenario not in told])
 
 
-def _fault(fault: Fault) -> str:
-    timing = "outage" if fault.times != 1 else fault.commit or fault.when
-    return " ".join(filter(None, (words.call_name(fault.call, fault.nth), timing, str(fault.kind))))
+def _fault(fault: Injection) -> str:
+    return f"{words.call_name(fault.operation, fault.nth)} {fault.timing} {fault.kind}".removesuffix(" ok")

@@ -114,6 +114,14 @@ def build_spec(
     chosen = checked_choices(choices)
     suites = [Path(path) for path in paths if is_suite(path)]
     registry, suite = load_plugins(chosen.get("plugins", ())), None
+    if lender := chosen.get("settings_from"):
+        if suites or not is_suite(lender):
+            raise UserError(
+                f"--settings-from {lender}: give it a suite file, and name only scenarios to run."
+            )
+        lent = load_suite(lender, registry)
+        registry = lent.scenarios[0].registry
+        chosen = over_suite({"trials": 1} | chosen, lent.suite, Path(lender).parent)
     if not suites:
         scenarios = load_scenarios(paths, registry)
     elif len(paths) > 1:

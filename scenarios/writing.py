@@ -20,6 +20,10 @@ _OTHER_TYPES = frozenset({"true", "false", "null", "yes", "no", "on", "off", "y"
 _ESCAPES = {"\\": "\\\\", '"': '\\"'}
 
 
+class Unbroken(str):
+    """A paragraph of a header that stays on one line, as a command to copy must."""
+
+
 def dump_scenario(scenario: Scenario, header: Iterable[str] = (), notes: Mapping[str, str] = {}) -> str:
     """`header` paragraphs open the file as comments, and `notes` stand above the top-level key they name."""
     data: dict[str, JsonValue] = scenario.model_dump(mode="json", by_alias=True, exclude_defaults=True)
@@ -39,6 +43,8 @@ def dump_scenario(scenario: Scenario, header: Iterable[str] = (), notes: Mapping
 def _comment(paragraph: str) -> list[str]:
     """Whatever the text holds, it stays a comment."""
     text = printable(paragraph)
+    if isinstance(paragraph, Unbroken):
+        return [f"# {text}"]
     hanging = " " * (len(text) - len(text.lstrip(" -")))
     wrapped = textwrap.wrap(text, WIDTH - 2, subsequent_indent=hanging, break_on_hyphens=False)
     return [f"# {line}" for line in wrapped] or ["#"]

@@ -28,6 +28,11 @@ thresholds:
   pass_k: {1: 0.9, 8: 0.75}  # the chance that k trials in a row pass; giving up safely counts
   success_k: {1: 0.7}  # the same, but only reaching the goal counts
 
+# For afterwrite explore, which searches these scenarios for further faults that the agent does not survive.
+require_complete: true  # a search that runs out of budget is no pass
+budget: 400  # trials for each scenario
+rival_edits: true  # a colleague also adds to the lists that the agent edits
+
 # approver: Head of purchasing  # decides borderline cases, and signs the report
 
 # Model APIs pass through. Any other host without a mock is blocked; afterwrite doctor lists them.

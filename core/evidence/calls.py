@@ -83,6 +83,8 @@ class Call(Frozen):
     """Set on a model call that could be read."""
     outage: str | None = None
     """How a real host failed this call by itself, with no fault of ours."""
+    has_soft_errors: bool = False
+    """Its API can report an error of this call inside a success."""
 
     def part(self, action: int) -> "Call":
         """The call as it went for one of its actions."""

@@ -6,13 +6,18 @@ from ..base.model import Frozen
 
 EXPLORATION_FILE = "exploration.json"
 PROPOSAL_FILE = "proposed.yaml"
+PROPOSALS = "proposed"
+"""In its place, the folder for those of several scenarios."""
 FOUND = "found"
 
 GAVE_UP = "gave_up"
 """Stands in for a check where the agent stopped safely, but the scenario expects success."""
 
-Timing = Literal["after", "late", "never", "partial", "before", "outage"]
-"""A fault's `when` and `commit` in one word. An `outage` is `before`, for longer than anyone may retry."""
+Move = Literal["second_worker", "event_twice", "rival_edit"]
+"""What others do around a write. Its kind is `race` if the write is held back for them, or else `ok`."""
+Timing = Literal["after", "late", "never", "partial", "before", "outage", "item", Move]
+"""A fault's `when` and `commit` in one word. An `outage` is `before`, for longer than anyone may retry, and
+`item` is `before` for one item of a batch."""
 Role = Literal["task", "recovery", "read_back", "hand_over"]
 Skip = Literal["equivalent", "unsurvivable", "budget", "unplanned"]
 """Only `budget` is part of the plan. `unplanned` would have been next, and resembles no tried case."""
@@ -43,6 +48,8 @@ class ExploredCall(Frozen):
     after: tuple[Injection, ...] = ()
     """The faults that led the agent to this call."""
     cells: tuple[Cell, ...]
+    scenario: str | None = None
+    """Set where several were explored."""
 
 
 class Failure(Frozen):
@@ -59,6 +66,16 @@ class Failure(Frozen):
     reproduced: int
     also: tuple[str, ...] = ()
     """Further scenarios that failed for this cause, reruns included."""
+
+
+class Search(Frozen):
+    """That of one scenario among several."""
+
+    scenario: str
+    ending: Ending
+    trials: int
+    same_as: str | None = None
+    """Without its faults it equals this scenario, whose search stands for both."""
 
 
 class Exploration(Frozen):
@@ -82,6 +99,14 @@ class Exploration(Frozen):
     not_tried: str = ""
     not_tried_de: str = ""
     """One line for the decision, which derives it from the rest."""
+
+    searches: tuple[Search, ...] = ()
+    """Empty unless several scenarios were explored. The other fields then speak of them all."""
+
+    @property
+    def each_search(self) -> tuple[Search, ...]:
+        alone = Search(scenario=self.scenario, ending=self.ending, trials=self.trials)
+        return tuple(each for each in self.searches if not each.same_as) or (alone,)
 
     def skipped(self, reason: Skip) -> int:
         return sum(cell.skipped == reason for call in self.calls for cell in call.cells)

@@ -9,7 +9,7 @@ from typing import Self
 from ...core.base.errors import UserError
 from ...core.base.files import parse, read_json
 from ...core.base.model import Row
-from ...core.evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, Exploration
+from ...core.evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, PROPOSALS, Exploration
 from ...core.evidence.grades import REVIEW_FILE
 from ...core.evidence.redaction import PublicText, Redactor
 from ...core.evidence.results import Verdict
@@ -53,6 +53,7 @@ _OURS = (
     FOUND,
     EXPLORATION_FILE,
     PROPOSAL_FILE,
+    PROPOSALS,
 )
 
 

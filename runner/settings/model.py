@@ -159,6 +159,9 @@ class Settings:
     then_live: bool = _option(
         False, "switch", "Replay only until a fault fires or the agent diverges.",
         flag="--then-live", commands=("run",))
+    settings_from: str | None = _option(
+        None, "text", "A suite whose agent and settings apply, without its scenarios, trials and thresholds.",
+        flag="--settings-from SUITE", commands=("run",))
     # fmt: on
 
     recorded: "Replay | None" = None

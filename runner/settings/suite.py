@@ -113,6 +113,8 @@ class Suite(_Settings):
     """For `explore`: the most trials for each scenario."""
     require_complete: bool = False
     """For `explore`: a search that ends before its planned cases are done is inconclusive."""
+    rival_edits: bool = False
+    """For `explore`: a colleague also adds to the lists that the agent edits."""
 
     @model_validator(mode="after")
     def _enough_trials(self) -> Self:

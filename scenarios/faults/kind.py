@@ -93,7 +93,7 @@ class Kind:
     needs_vendors_words = False
     """Only a face that knows how its vendor words errors can give it."""
     rank: Rank | None = None
-    """None keeps it out of `explore`."""
+    """With None, `explore` does not try it at every call."""
 
     wording: Text
     """In a report's description of the fault."""

@@ -1,6 +1,7 @@
 """afterwrite explore, with the benchmark's agents as real processes behind the real proxy."""
 
 import json
+import os
 import runpy
 import signal
 import subprocess
@@ -11,7 +12,6 @@ import pytest
 
 from afterwrite.api._outputs import write_outputs
 from afterwrite.core.base.errors import UserError
-from afterwrite.explore.session import exploration_spec
 from afterwrite.proxy.capture import isolation_problem
 from afterwrite.runner.saved.directory import RunDirectory
 from afterwrite.runner.saved.shards import merge
@@ -73,9 +73,11 @@ def test_a_search_that_ran_out_of_budget_never_looks_like_a_passed_release(tmp_p
     for text in (done.stdout, page, summary, junit):
         assert "Search incomplete, no failure found so far" in text
         assert "gate passed" not in text
+        assert "Not tried: planned cases (" in " ".join(text.split())
     assert 'class="decision inconclusive"' in page
     assert 'id="thresholds"' not in page
     assert 'skipped="1"' in junit
+    assert json.loads((out / "results.json").read_text())["exploration"]["not_tried"] in summary
     record = json.loads((out / "exploration.json").read_text())
     (out / "exploration.json").write_text(json.dumps(record | {"ending": "interrupted", "trials": 0}))
     killed = RunDirectory.open(out).rejudge()
@@ -115,9 +117,75 @@ def test_an_agent_that_cannot_start_stops_the_search(tmp_path):
     assert "agent_not_started" in done.stdout
 
 
-def test_only_one_scenario_is_explored():
-    with pytest.raises(UserError, match="holds 3 scenarios"):
-        exploration_spec(str(MEETING.parent), {"command": ["true"]})
+def printed_command(file):
+    return next(line for line in file.read_text().splitlines() if "Run it with: " in line).partition(": ")[2]
+
+
+def test_a_suite_is_one_run_and_a_found_scenario_runs_as_its_header_says(tmp_path):
+    (tmp_path / "my scenarios").mkdir()
+    for name, more in (("a", ""), ("b", "faults: [{call: calendar.*, when: after, kind: 500}]"), ("c", "")):
+        text = MEETING.read_text().replace("id: meeting", f"id: {name}") + more
+        (tmp_path / "my scenarios" / f"{name}.yaml").write_text(
+            text.replace("Book", f"Book{'!' * (name == 'c')}")
+        )
+    suite = {"scenarios": ["my scenarios"], "agent": {"env": {"BENCHMARK_TASK": "meeting"}}, "budget": 2}
+    (tmp_path / "the suite.yaml").write_text(json.dumps(suite))
+    options = ("--out", "it's out", "--claim", "exit-code", "--hold", "0", "--env", "API_KEY=hunter2hunter2")
+    words = ("explore", "the suite.yaml", *options, "--json", "--", *command("MakesANewKeyForEachAttempt"))
+    done, out = afterwrite(*words, cwd=tmp_path), tmp_path / "it's out"
+    results = json.loads(done.stdout)
+    searches = [tuple(each.values()) for each in results["exploration"]["searches"]]
+    assert searches == [("a", "budget", 2, None), ("b", "budget", 0, "a"), ("c", "budget", 2, None)]
+    assert (done.returncode, RunDirectory.open(out).rejudge().model_dump(mode="json")) == (1, results)
+    assert sorted(each.name for each in (out / "proposed").iterdir()) == ["a.yaml", "c.yaml"]
+    first, second = sorted((out / "found").iterdir())
+    assert (first.name[:4], second.name[:4]) == ("a-01", "c-02")
+    assert "hunter2" not in second.read_text()
+
+    env = os.environ | {"PATH": f"{Path(AFTERWRITE).parent}:{os.environ['PATH']}"}
+    again = subprocess.run(
+        printed_command(second), shell=True, cwd=tmp_path, env=env, capture_output=True, text=True
+    )
+    assert (again.returncode, "Trials passed: 0 of 1" in again.stdout) == (1, True), (
+        again.stdout + again.stderr
+    )
+
+
+def test_a_suite_can_require_a_complete_search_of_one_of_its_scenarios(tmp_path):
+    suite = {"scenarios": [str(MEETING.parent)], "require_complete": True, "budget": 2}
+    (tmp_path / "suite.yaml").write_text(json.dumps(suite))
+    done = afterwrite(
+        "explore", "suite.yaml", "--only", "meeting", "--out", "out", *agent("Careful"), cwd=tmp_path
+    )
+    saved = RunDirectory.open(tmp_path / "out").rejudge()
+    assert (done.returncode, saved.gate, saved.plan.left_out) == (3, "inconclusive", ("case", "order"))
+    assert "Raise --budget" in " ".join(done.stdout.split())
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(
+    ("habit", "workers"),
+    [("careful", 2), ("takes-no-lock", 2), ("trusts-deliveries", 1)],
+)
+def test_a_service_meets_its_event_twice(tmp_path, habit, workers):
+    library = Path(__file__).parents[2] / "scenarios" / "library"
+    text = (library / "services/webhook-twice.yaml").read_text().replace(", times: 2, together: true", "")
+    (tmp_path / "hook.yaml").write_text(text.replace("../parts", str(library / "parts")))
+    service = ("--service", "--workers", workers, "--linger", "1", "--hold", "0")
+    agent = ("--", sys.executable, BENCHMARK.parents[1] / "examples/back_office/stays_up.py", habit)
+    search = ("--out", "out", "--json", "--depth", "1", "--budget", "12", "--reruns", "0")
+    record = json.loads(afterwrite("explore", "hook.yaml", *search, *service, *agent, cwd=tmp_path).stdout)[
+        "exploration"
+    ]
+    assert "delivered twice" not in record["not_tried"]
+    assert ("a second worker" in record["not_tried"]) == (workers == 1)
+    found = [each for each in record["failures"] if each["faults"][0]["timing"] == "event_twice"]
+    assert bool(found) == (habit != "careful")
+    for failure in found[:1]:
+        assert afterwrite("run", f"out/{failure['file']}", *service, *agent, cwd=tmp_path).returncode == 1
+        assert (
+            afterwrite("run", f"out/{failure['file']}", *service, *agent[:-1], cwd=tmp_path).returncode == 0
+        )
 
 
 def test_model_calls_are_replayed_up_to_the_fault_and_are_spoiled_too(tmp_path):

@@ -126,6 +126,17 @@ async def test_kinds_with_one_cause_are_one_failure():
     assert (first.flaky, first.reproduced, len(first.also)) == (False, 2, 7 + 2)
 
 
+async def test_two_ways_to_one_finding_are_two_causes():
+    async def repeats_a_503_and_looks_in_the_wrong_place_otherwise(story):
+        reply = await story.create()
+        if seen(story) == "unknown" and (reply.status == 503 or not await finds(story, "OPS")):
+            await story.create()
+
+    record, _ = await explore(repeats_a_503_and_looks_in_the_wrong_place_otherwise, trials=6, reruns=0)
+    kinds = [faults[0][2] for check, faults in failures(record) if check == "blind_retry"]
+    assert sorted(kinds) == ["503", "close", "crash"]
+
+
 async def test_a_bug_in_the_recovery_needs_both_faults():
     async def takes_an_error_for_nothing(story):
         await story.create()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.base.language import Text
-from ...core.evidence.exploration import Exploration, Skip
+from ...core.evidence.exploration import Exploration, Move, Skip
 from ...core.evidence.run import Blocker, RunResult
 
 _UNTRIED: dict[Skip, Text] = {
@@ -11,6 +11,11 @@ _UNTRIED: dict[Skip, Text] = {
     "unplanned": Text("cases beyond the plan", "Fälle außerhalb des Plans"),
     "equivalent": Text("cases that resemble others", "Fälle, die anderen gleichen"),
     "unsurvivable": Text("cases that no agent could survive", "für keinen Agenten lösbare Fälle"),
+}
+_MOVES: dict[Move, Text] = {
+    "second_worker": Text("a second worker", "ein zweiter Worker"),
+    "event_twice": Text("an event delivered twice", "ein doppelt zugestelltes Ereignis"),
+    "rival_edit": Text("a rival's edit", "eine gleichzeitige fremde Änderung"),
 }
 
 
@@ -29,7 +34,8 @@ def with_exploration(result: RunResult, exploration: Exploration) -> RunResult:
         update={
             "gate": "inconclusive" if unfinished and result.gate == "passed" else result.gate,
             "blockers": (*_causes(result, exploration), *others, *unfinished),
-            "complete": result.complete and exploration.ending == "finished",
+            "complete": all(each.trials for each in result.scenarios)
+            and all(each.ending == "finished" for each in exploration.each_search),
             "exploration": exploration,
         }
     )
@@ -60,11 +66,16 @@ def _unfinished(exploration: Exploration) -> Iterator[Blocker]:
             message="The exploration was interrupted.",
             message_de="Die Fehlersuche wurde abgebrochen.",
         )
-    elif exploration.ending != "clean_run_failed" and exploration.trials < 2:
+    elif idle := [
+        each.scenario
+        for each in exploration.each_search
+        if each.ending != "clean_run_failed" and each.trials < 2
+    ]:
+        lead = f"{', '.join(idle)}: " if exploration.searches else ""
         yield Blocker(
             check="incomplete",
-            message="No fault was tried, so nothing is known of how the agent recovers.",
-            message_de="Keine Störung wurde erprobt; wie der Agent darauf reagiert, ist unbekannt.",
+            message=f"{lead}No fault was tried, so nothing is known of how the agent recovers.",
+            message_de=f"{lead}Keine Störung wurde erprobt; wie der Agent darauf reagiert, ist unbekannt.",
         )
     elif exploration.require_complete and exploration.ending in ("budget", "time"):
         waiting, flag = exploration.skipped("budget"), f"--{exploration.ending}"
@@ -83,11 +94,15 @@ def _not_tried(exploration: Exploration) -> Text:
     counts = [(text, count) for skip, text in _UNTRIED.items() if (count := exploration.skipped(skip))]
     depth, sure = exploration.depth, exploration.exhaustive and exploration.ending == "finished"
     parts = [Text(f"{text.en} ({count})", f"{text.de} ({count})") for text, count in counts]
+    if unsearched := sum(each.trials < 2 for each in exploration.each_search if exploration.searches):
+        parts.insert(0, Text(f"whole scenarios ({unsearched})", f"ganze Szenarien ({unsearched})"))
     if depth > 1 and not sure:
         parts.append(Text("other combinations of faults", "weitere Kombinationen von Störungen"))
     parts.append(
         Text(f"{depth + 1} or more faults in one trial", f"{depth + 1} oder mehr Störungen je Durchlauf")
     )
+    tried = {cell.timing for call in exploration.calls for cell in call.cells if cell.scenario}
+    parts += (text for move, text in _MOVES.items() if move not in tried)
     return Text(
         f"Not tried: {'; '.join(each.en for each in parts)}.",
         f"Nicht erprobt: {'; '.join(each.de for each in parts)}.",
