@@ -27,6 +27,7 @@ from .interception import Interception
 from .model_call import ModelCall
 from .net import browsers
 from .net.connection_info import ConnectionInfo
+from .net.hosts import DISPENSABLE_REQUESTS
 from .net.routing import Route, find_route, record_refusal, split_authority
 
 _TEXT = {"content-type": "text/plain; charset=utf-8"}
@@ -166,6 +167,8 @@ class FlowHooks(ABC):
         target = sent.data.path.decode(errors="replace")
         method = sent.data.method.decode(errors="replace").upper()
         route = browsers.for_request(route, f"{method} {target}", headers)
+        if route.kind == "blocked" and f"{method} {target}" in DISPENSABLE_REQUESTS:
+            route = replace(route, kind="ignored")
         request = Request(method, route.host, target, headers, b"", scheme, port, public_origin)
         models = self._interception.models
         if route.kind == "model" and models is not None and models.is_telemetry(request.path):

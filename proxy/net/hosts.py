@@ -62,10 +62,21 @@ TELEMETRY_HOSTS = (
     "api.smith.langchain.com",
     "*.api.smith.langchain.com",
     "telemetry.crewai.com",
+    "info.pydantic.dev",
+    "genai-prices.pydantic.dev",
     "telemetry.n8n.io",
     "statsig.anthropic.com",
     "*.gateway.scarf.sh",
 )
+
+DISPENSABLE_REQUESTS = (
+    "GET /pypi/crewai/json",
+    "GET /BerriAI/litellm/main/model_prices_and_context_window.json",
+)
+"""A framework's version check or price list, on a host that an agent may need for other things.
+
+Each framework goes on without the answer. That is not so for a tokenizer's vocabulary, which stays blocked.
+"""
 
 BROWSER_HOSTS = (
     "clients2.google.com",

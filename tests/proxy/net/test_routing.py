@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from afterwrite.core.protocols.outbound import outer_proxy
 from afterwrite.proxy.interception import Interception
 from afterwrite.proxy.net.routing import find_route
-from tests.support.wire import HOST, Notes
+from tests.support.wire import HOST, Notes, open_wire
 
 
 def route(*names, port=443, **lists):
@@ -82,3 +82,26 @@ def test_no_proxy_is_honoured(monkeypatch, host, proxied):
     monkeypatch.setenv("https_proxy", "proxy.example:3128")
     monkeypatch.setenv("no_proxy", ".inner.example, 10.0.0.0/8")
     assert bool(outer_proxy("https", host, 443)) == proxied
+
+
+@pytest.mark.parametrize(
+    ("method", "url", "kind"),
+    [
+        ("GET", "index.example/pypi/crewai/json", "ignored"),
+        ("GET", "files.example/BerriAI/litellm/main/model_prices_and_context_window.json", "ignored"),
+        ("POST", "index.example/pypi/crewai/json", "blocked"),
+        ("GET", "index.example/pypi/requests/json", "blocked"),
+        ("GET", "files.example/encodings/o200k_base.tiktoken", "blocked"),
+        ("GET", f"{HOST}/pypi/crewai/json", "judged"),
+    ],
+)
+async def test_only_what_a_framework_can_do_without_leaves_the_trial_valid(method, url, kind):
+    async with open_wire() as wire:
+        await wire.curl("-X", method, f"https://{url}")
+    assert [call.route for call in wire.recorder.calls.values()] == [kind]
+    assert [each.kind for each in wire.recorder.problems] == ["blocked_host"] * (kind == "blocked")
+
+
+@pytest.mark.parametrize("host", ["info.pydantic.dev", "genai-prices.pydantic.dev"])
+def test_the_hosts_of_version_checks_and_price_lists_are_ignored(host):
+    assert route(host) == "ignored"
