@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from ...core.base.language import Text
+from ...core.base.model import Row
 from ...core.evidence.calls import Call
 from ...core.evidence.model_calls import ToolCall
 from ...core.evidence.results import Finding
-from .tracing import carries, parsed, telling_leaves, was_answered
+from ...scenarios.words import mentions
+from .tracing import carries, nodes, parsed, telling_leaves, tokens, was_answered
 
 _MODEL = Text("The model asked for it again.", "Das Modell hat es erneut verlangt.")
 _PROGRAM = Text(
@@ -65,5 +67,14 @@ def _requests(answers: Sequence[Call], write: Call) -> list[ToolCall]:
         for call in answers
         if call.model is not None
         for asked in call.model.tool_calls
-        if any(carries(each.arguments, telling_leaves(parsed(asked.arguments))) for each in write.actions)
+        if any(
+            _is_made_from(each.arguments, telling_leaves(parsed(asked.arguments))) for each in write.actions
+        )
     ]
+
+
+def _is_made_from(write: Row, values: set[str]) -> bool:
+    """A tool may put a value into words of its own, as A-184 into "Request A-184"."""
+    text = "\n".join(inner for _, inner in nodes(write) if isinstance(inner, str))
+    worded = [value for value in values - tokens(write) if value in text and mentions(text, value)]
+    return carries([write, *worded], values)

@@ -12,6 +12,8 @@ from tests.support.model_stories import ModelStory
 from tests.support.stories import JIRA, fault
 
 CASE = Calls("create_ticket", {"project": "SUP", "summary": "Request A-184", "description": "Two pumps"})
+BY_NUMBER = Calls("open_case", {"request": "A-184"})
+"""The tool words the summary itself."""
 NO_DRAFT = {"goal": [{"records": "ticketing.tickets", "where": {"project": "SUP"}, "count": 1}]}
 
 
@@ -131,6 +133,9 @@ async def test_a_bare_wildcard_spares_model_calls():
         (CASE, None, "The model did not ask again: the SDK or the program repeated it."),
         (Says("Request A-184"), None, "The model did not ask again: the SDK or the program repeated it."),
         (CASE, CASE, "The model asked for it again."),
+        (BY_NUMBER, BY_NUMBER, "The model asked for it again."),
+        (*[Calls("open_case", {"request": "A-18"})] * 2, None),
+        (BY_NUMBER, Calls("find_case", BY_NUMBER.arguments), None),
         (CASE, Says("Try again."), None),
         (None, None, None),
     ],
