@@ -5,7 +5,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK = 1
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint package matrix compat extended clients bench golden docs
+.PHONY: demo test lint package matrix compat frameworks extended clients bench golden docs
 
 demo: $(VENV)/.product
 	@$(BIN)/afterwrite demo
@@ -27,6 +27,9 @@ matrix: clients
 
 compat: $(VENV)/.dev
 	$(BIN)/python -m tests.compat $(COMPAT_ARGS)
+
+frameworks: $(VENV)/.dev
+	$(BIN)/python -m tests.frameworks
 
 extended: clients
 	$(BIN)/pytest -m extended

@@ -1,7 +1,7 @@
 """Environments for the vendors' real clients, apart from ours, since mitmproxy holds their versions back.
 
-`tests/clients/NAME.txt` lists an environment's packages; `examples`, `llm_agent` and `roundup` are the
-examples' own. Run this file to build those that the default tests need.
+`tests/clients/NAME.txt` lists an environment's packages; `examples`, `llm_agent`, `roundup` and the
+frameworks are the examples' own. Run this file to build those that the default tests need.
 """
 
 import fcntl
@@ -16,12 +16,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+FRAMEWORKS = {path.stem: path for path in (ROOT / "examples/frameworks/requirements").glob("*.txt")}
 REQUIREMENTS = {path.stem: path for path in (ROOT / "tests/clients").glob("*.txt")} | {
+    **FRAMEWORKS,
     "examples": ROOT / "examples/requirements.txt",
     "roundup": ROOT / "examples/live/roundup/requirements.txt",
     "llm_agent": ROOT / "examples/llm_agent/requirements.txt",
 }
-ONLY_FOR_EXTENDED_TESTS = {"cloud_models", "gguf", "roundup", "uvloop"}
+ONLY_FOR_EXTENDED_TESTS = {"cloud_models", "gguf", "roundup", "uvloop", *FRAMEWORKS}
 
 
 @cache
