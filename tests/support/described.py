@@ -5,6 +5,7 @@ import json
 from afterwrite.runner.loading import load_document
 from afterwrite.scenarios.document import Document
 from tests.support.direct import NOW, Direct
+from tests.support.stories import Story
 
 BASE = "https://api.shop.example/v1"
 
@@ -21,6 +22,22 @@ class Shop(Direct):
 
     async def prepare(self, method, url, body=None, headers=None):
         return await super().prepare(method, BASE + url if url[0] == "/" else url, body, headers)
+
+
+class ShopStory(Story):
+    """A trial in which the first `call` loses its reply."""
+
+    def __init__(self, shop, call, goal, allowed, **more):
+        scenario = shop.prepared.scenario
+        lost = {"call": f"shop.{call}", "when": "after", "kind": 504, **more}
+        parts = {"goal": [goal], "allowed": [allowed], "forbidden": [], "safe_failure": []}
+        super().__init__(lost, mocks=scenario.mocks, state=scenario.state, **parts)
+
+    async def tell(self, *calls):
+        """The verdict after these calls, each a method, a path and perhaps a body and headers."""
+        for method, path, *rest in calls:
+            await self.call(method, BASE + path, *rest)
+        return await self.judged("success")
 
 
 def from_openapi(home, paths, schemas=None, state=None, top=None, **amendments):

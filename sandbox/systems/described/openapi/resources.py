@@ -1,7 +1,9 @@
 """Infers one collection and its standard operations from the routes at its path and at its records' paths."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from pydantic import JsonValue
@@ -43,9 +45,18 @@ class Resource:
     _records: list[Schema] = field(default_factory=list[Schema])
     _requests: dict[ApiRoute, Schema] = field(default_factory=dict[ApiRoute, Schema])
 
-    @property
+    @cached_property
     def has_record_paths(self) -> bool:
         return not self.methods and any(each.shape != shape_of(self.path) for each in self.routes)
+
+    @cached_property
+    def record_schema(self) -> object:
+        """To be compared by identity."""
+        with suppress(NotInferred):
+            for route in self.routes:
+                if route.method == "GET" and route.shape.endswith("/{}") and route.answer is not None:
+                    return envelopes.single(route.answer, self.noun)[0].nodes[0].resolved().value
+        return None
 
     def infer(self, key_header: str | None) -> MockCollection | None:
         """Fills in `operations` and `skipped`. With `key_header`, only routes that list it honour it."""

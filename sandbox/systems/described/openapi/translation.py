@@ -206,18 +206,10 @@ def _twin(resource: Resource, resources: dict[str, Resource]) -> str | None:
     """/customers/{id}/orders beside /orders/{id}. Mocked apart, neither would show the other's writes."""
     for name, other in resources.items():
         if other is not resource and other.word == resource.word and other.has_record_paths:
-            own = _record_schema(resource)
-            same = own is not None and own is _record_schema(other) and "{" not in other.path
+            own = resource.record_schema
+            same = own is not None and own is other.record_schema and "{" not in other.path
             if not resource.has_record_paths or (same and "{" in resource.path):
                 return name
-    return None
-
-
-def _record_schema(resource: Resource) -> object:
-    with suppress(NotInferred):
-        for route in resource.routes:
-            if route.method == "GET" and route.shape.endswith("/{}") and route.answer is not None:
-                return envelopes.single(route.answer, resource.noun)[0].nodes[0].resolved().value
     return None
 
 
