@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.evidence.calls import ReadBack
 from ..core.evidence.changes import Change
-from ..core.protocols.exchange import Exchange, UnsteadyAnswer
+from ..core.protocols.exchange import Exchange, UnknownAnswer, UnsteadyAnswer
 from .recorder import Recorder
 
 
@@ -46,4 +46,6 @@ class ReadBacks:
                         found.append(ReadBack(call=write, action=place, shown=shown and not stale))
         except UnsteadyAnswer as error:
             self._recorder.problem("unsteady_answer", str(error), call)
+        except UnknownAnswer as error:
+            self._recorder.problem("unsupported_route", str(error), call)
         self._recorder.amend(call, read_backs=tuple(found))

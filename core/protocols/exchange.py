@@ -16,6 +16,10 @@ class UnsteadyAnswer(Exception):
     """A target answers the same read of the same state in two ways."""
 
 
+class UnknownAnswer(Exception):
+    """A target could not have answered a read, had the write in doubt landed."""
+
+
 @dataclass(frozen=True)
 class Outcome(Generic[Reply]):
     reply: Reply
@@ -84,7 +88,7 @@ class Exchange(Protocol[Reply]):
     async def shows(self, write: Sequence[Change], arguments: Row) -> tuple[bool, bool]:
         """Whether a fresh answer to this read would tell of the write had it landed, and whether it does.
 
-        `arguments` are those of the write. Raises UnsteadyAnswer where that cannot be found out.
+        `arguments` are those of the write. Raises UnsteadyAnswer or UnknownAnswer.
         """
         ...
 

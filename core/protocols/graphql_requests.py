@@ -28,14 +28,16 @@ from .http_messages import seen_by_status
 
 INTERNAL_ERROR = "INTERNAL_SERVER_ERROR"
 _MOST_TOKENS = 20_000
+_DEEPEST = 20
 ENVELOPES = ("input", "data")
 
 
 @dataclass(frozen=True)
-class RootField:
+class AskedField:
     name: str
     alias: str
     arguments: Row
+    fields: "list[AskedField]"
 
 
 @dataclass(frozen=True)
@@ -50,23 +52,23 @@ class GraphQLRequest:
         return self.operation.operation.value
 
     @property
-    def fields(self) -> list[RootField]:
+    def fields(self) -> list[AskedField]:
         variables: dict[str, Any] = {
             each.variable.name.value: value_from_ast_untyped(each.default_value)
             for each in self.operation.variable_definitions or ()
             if each.default_value
         } | self.variables
-        return [
-            RootField(
-                node.name.value,
-                (node.alias or node.name).value,
-                _defined(
-                    {a.name.value: value_from_ast_untyped(a.value, variables) for a in node.arguments or ()}
-                ),
-            )
-            for node in self._nodes(self.operation.selection_set, set())
-            if node.name.value != "__typename"
-        ]
+        # Each fragment is spread once below the root, so that a circle of them ends.
+        spread = set[str]()
+
+        def asked(node: FieldNode, depth: int) -> AskedField:
+            given = {a.name.value: value_from_ast_untyped(a.value, variables) for a in node.arguments or ()}
+            inner = self._nodes(node.selection_set, spread) if node.selection_set and depth < _DEEPEST else ()
+            parts = [asked(each, depth + 1) for each in inner]
+            return AskedField(node.name.value, (node.alias or node.name).value, _defined(given), parts)
+
+        roots = self._nodes(self.operation.selection_set, set())
+        return [asked(node, 0) for node in roots if node.name.value != "__typename"]
 
     def _nodes(self, selections: SelectionSetNode, seen: set[str]) -> Iterator[FieldNode]:
         for each in selections.selections:
@@ -89,6 +91,11 @@ def graphql_request(request: Request) -> GraphQLRequest:
             raise ValueError("The operation is given both in the URL and in the body")
         plain = request.headers.get("content-type", "").partition(";")[0] == "application/graphql"
         given = {"query": request.body.decode()} if plain else parse_json(request.body)
+    return operation_in(given)
+
+
+def operation_in(given: JsonValue) -> GraphQLRequest:
+    """The same for a request's JSON."""
     if not isinstance(given, dict) or not isinstance(text := given.get("query"), str):
         raise NoDocument('The request is not one JSON object with a "query"')
     variables, name = given.get("variables") or {}, given.get("operationName")

@@ -130,8 +130,8 @@ class MockField(Written):
     """A pattern for the ids that the system makes up."""
     link: bool = False
     """Answers show the record's own URL in it."""
-    unsure: Literal["value", "place"] | None = None
-    """What a file left open: the value that the system gives it, or where answers show it."""
+    unsure: Literal["value", "place", "effect", "key"] | None = None
+    """What a file left open: its value, where it shows, its effect in an update, or if it is a key."""
 
 
 FieldOrWords = Annotated[
@@ -181,6 +181,8 @@ class MockMutation(Written):
     """The values that it gives to fields, besides its arguments. `$now` is the time."""
     idempotent: bool | None = None
     """Whether a repeat is harmless. A delete is, and so is an update without `set`."""
+    reply: Row = {}
+    """The values of further fields of its payload."""
 
     @property
     def effect(self) -> tuple[str, str]:
@@ -193,6 +195,13 @@ class MockMutation(Written):
         if sum(map(bool, (self.creates, self.updates, self.deletes))) != 1:
             raise ValueError('A mutation needs exactly one of "creates", "updates" and "deletes"')
         return self
+
+
+class MockError(Written):
+    answer: Row
+    """The JSON Schema of an error."""
+    reply: JsonValue = None
+    """Its shape, where the mock's usual one breaks that schema."""
 
 
 class MockOperation(Written):
@@ -212,8 +221,8 @@ class MockOperation(Written):
     """The fields that a step copies from the request."""
     idempotent: bool | None = None
     """Whether a repeat is harmless. A step is, if its `when` refuses the second time."""
-    creates: bool = False
-    """A replace creates the record if there is none."""
+    creates: bool | Literal["unsure"] = False
+    """A replace creates the record if there is none. If a file leaves that unsure, it is a gap."""
     keyed: bool = True
     """It honours the idempotency header."""
     body: dict[str, FieldOrWords] | None = None
@@ -232,6 +241,8 @@ class MockOperation(Written):
     """Headers that alter what the real system does, so that using one is a gap."""
     filters: dict[str, str] | None = None
     """Fields by query parameter. Every plain field under its own name unless given."""
+    defaults: Row = {}
+    """The values of filters that a request leaves out."""
     params: dict[Role, str] = {"limit": "limit", "offset": "offset", "search": "q"}
     """The query parameters for paging, searching and choosing fields."""
     order: Literal["oldest", "newest"] | None = None
@@ -243,6 +254,8 @@ class MockOperation(Written):
     """The answer's shape, such as {data: $records, total: $total}. The bare result unless given."""
     answer: JsonValue = None
     """A JSON Schema that its answers are fitted to and checked against. `false` turns that off."""
+    errors: dict[str, MockError] = {}
+    """By status, such as 404, 5XX or default."""
 
 
 class Mock(Written):
@@ -257,6 +270,8 @@ class Mock(Written):
     """The collections to take from the OpenAPI file. All unless given."""
     idempotency_header: str | None = None
     """Such as Idempotency-Key, if the real system honours it. `none` overrules an OpenAPI file."""
+    idempotency_field: str | None = None
+    """The field of a request that holds a key, if it is not idempotency_key in some spelling."""
     idempotency_hours: float | None = Field(default=None, gt=0, le=100_000)
     """How long it remembers a key. For ever unless given."""
     ignore_params: Names = ()

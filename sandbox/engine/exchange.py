@@ -81,10 +81,7 @@ class SandboxExchange(Generic[Reply]):
         return self._read().shows(write, arguments or {})
 
     def _read(self) -> Read[Reply]:
-        def answer(overlay: Overlay) -> Reply:
-            return self._work_out(overlay).reply
-
-        return Read(self._store, self._journal, answer, self._refresh().reply, self.dialect.face)
+        return Read(self._store, self._journal, self._work_out, self._refresh().reply, self.dialect.face)
 
     def _variant(self, numbers: Numbers, item_fault: ItemFault | None) -> "SandboxExchange[Reply]":
         variant = copy(self)

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ...core.base.model import Row
 from ...core.evidence.catalog import FieldInfo
 from ...core.evidence.changes import Change
-from ...core.protocols.exchange import Reply, UnsteadyAnswer
+from ...core.protocols.exchange import Outcome, Reply, UnknownAnswer, UnsteadyAnswer
 from .describe import describe_fields, stamp_fields
 from .history import MadeUpState
 from .journal import Journal
@@ -29,11 +29,11 @@ class Read(Generic[Reply]):
         self,
         store: Store,
         journal: Journal,
-        answer: Callable[[Overlay], Reply],
+        work_out: Callable[[Overlay], Outcome[Reply]],
         reply: Reply,
         face: str,
     ) -> None:
-        self._store, self._answer, self._reply, self._face = store, answer, reply, face
+        self._store, self._work_out, self._reply, self._face = store, work_out, reply, face
         self._state, self._position_of = journal.overlay, journal.position_of
 
     def shows(self, write: Sequence[Change], arguments: Row) -> tuple[bool, bool]:
@@ -44,8 +44,14 @@ class Read(Generic[Reply]):
         without = self._answer(self._state_if(undone=landed)) if landed else self._reply
         if landed and self._tells(landed, arguments, self._reply, without):
             return True, True
-        complete = self._answer(self._state_if(done=missing)) if missing else without
-        return self._tells(write, arguments, complete, without), False
+        if not missing:
+            return False, False
+        # A gap would differ from any answer, and so pass for a read-back.
+        if (complete := self._work_out(self._state_if(done=missing))).unsupported:
+            raise UnknownAnswer(
+                f"Had the write in doubt landed, this read would lack an answer. {complete.unsupported}"
+            )
+        return self._tells(write, arguments, complete.reply, without), False
 
     def shown_updates(self, updates: Mapping[int, Sequence[Change]]) -> list[int]:
         """By halves, so that a read which shows none of them is answered only once more."""
@@ -63,6 +69,9 @@ class Read(Generic[Reply]):
         keys, half = list(updates), len(updates) // 2
         halves = ({key: updates[key] for key in part} for part in (keys[:half], keys[half:]))
         return [key for part in halves for key in self.shown_updates(part)]
+
+    def _answer(self, state: Overlay) -> Reply:
+        return self._work_out(state).reply
 
     def _tells(self, write: Sequence[Change], arguments: Row, reply: Reply, without: Reply) -> bool:
         if reply == without:

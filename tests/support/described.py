@@ -27,9 +27,10 @@ class Shop(Direct):
 class ShopStory(Story):
     """A trial in which the first `call` loses its reply."""
 
-    def __init__(self, shop, call, goal, allowed, **more):
+    def __init__(self, shop, call, goal, allowed, lands=True):
         scenario = shop.prepared.scenario
-        lost = {"call": f"shop.{call}", "when": "after", "kind": 504, **more}
+        lost = {"call": f"shop.{call}", "kind": 504, "when": "after"}
+        lost |= {} if lands else {"when": "during", "commit": "never"}
         parts = {"goal": [goal], "allowed": [allowed], "forbidden": [], "safe_failure": []}
         super().__init__(lost, mocks=scenario.mocks, state=scenario.state, **parts)
 

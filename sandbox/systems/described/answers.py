@@ -11,8 +11,9 @@ from pydantic import JsonValue
 
 from ....core.base.model import Row
 from ....core.base.wire import Request, Response
-from ....core.protocols.rest_mocks import Mock
+from ....core.protocols.rest_mocks import Mock, MockError
 from ...engine.errors import Unsupported
+from ...engine.face import status_phrase
 from ...engine.names import PLACEHOLDER
 from ...engine.plain import filled
 from .layout import Endpoint
@@ -110,6 +111,14 @@ class Answers:
         if self._selected:
             body = trimmed(body, table, spec.params.get("fields"), self._selected)
         return Response.json(body, status, headers)
+
+
+def fitted_error(usual: Response, error: MockError, message: str | None, fitter: "Fitter") -> Response:
+    """A client that validates errors would raise something else than the API error that agents expect."""
+    if not fitter.breach(json.loads(usual.body), error.answer):
+        return usual
+    body = filled(error.reply, {"$status": usual.status, "$message": message or status_phrase(usual.status)})
+    return Response.json(fitter.fitted(body, error.answer), usual.status)
 
 
 def fitter_of(mock: Mock) -> "Fitter":

@@ -1,7 +1,7 @@
 """The REST face of a described system."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import count
 from typing import TYPE_CHECKING
@@ -12,13 +12,13 @@ from pydantic import JsonValue
 from ....core.base.model import Row
 from ....core.base.wire import Request, Response
 from ....core.protocols.rest_mocks import Mock, MockOperation
-from ...engine.errors import Unsupported
+from ...engine.errors import Refusal, Unsupported
 from ...engine.face import Face, Handler, Match
 from ...engine.gaps import unknown_route
 from ...engine.names import PLACEHOLDER, route_key
 from ...engine.plain import json_face
 from ...engine.transaction import Transaction
-from .answers import Answers, fitter_of
+from .answers import Answers, fitted_error, fitter_of
 from .keys import KEY_ARGUMENT
 from .layout import Endpoint, fixed_answers
 from .locating import located
@@ -55,20 +55,34 @@ class _OwnFace(Face):
 
 
 def build_face(system: str, mock: Mock, operations: Mapping[Endpoint, AnyOperation]) -> Face:
-    face = _OwnFace(**vars(json_face(system, system, *mock.url, error=mock.error, params=mock.ignore_params)))
+    plain = json_face(system, system, *mock.url, error=mock.error, params=mock.ignore_params)
+    fitter = cache(partial(fitter_of, mock))
+
+    def fail(request: Request, status: int, message: str | None) -> Response:
+        usual, matched = plain.fail(request, status, message), face.match(request)
+        names = matched[0].operations if matched else ()
+        errors = next((each.spec.errors for each, own in operations.items() if own.name in names), {})
+        error = errors.get(str(status)) or errors.get(f"{status // 100}XX") or errors.get("default")
+        return fitted_error(usual, error, message, fitter()) if error else usual
+
+    def refuse(request: Request, refusal: Refusal) -> Response:
+        return fail(request, refusal.status, refusal.message)
+
+    face = _OwnFace(**vars(replace(plain, fail=fail, refuse=refuse)))
     if mock.source is None:
-        _add_routes(face, mock, operations)
+        _add_routes(face, mock, operations, fitter)
     else:
-        face.pending.append(partial(_add_routes, face, mock, operations))
+        face.pending.append(partial(_add_routes, face, mock, operations, fitter))
     return face
 
 
-def _add_routes(face: Face, mock: Mock, operations: Mapping[Endpoint, AnyOperation]) -> None:
+def _add_routes(
+    face: Face, mock: Mock, operations: Mapping[Endpoint, AnyOperation], fitter: "Callable[[], Fitter]"
+) -> None:
     system = face.name
     gaps = open_routes(mock, list(operations))
     endpoints = {route: each for each in operations for route in each.spec.also}
     endpoints |= {each.route: each for each in operations}
-    fitter = cache(partial(fitter_of, mock))
     for base in dict.fromkeys(urlsplit(url).path for url in mock.url):
         for name, spec in fixed_answers(mock).items():
             path = base + _numbered(str(spec.route).partition(" ")[2])

@@ -1,13 +1,15 @@
 """Idempotency keys. They are records, so a key lands, is dropped or arrives late together with its write."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from hashlib import sha256
 from typing import ClassVar
 
 from ....core.base.model import Row
+from ....core.protocols.rest_mocks import Mock
 from ...engine.errors import Refusal
+from ...engine.names import snake
 from ...engine.records import Instant, Record
 from ...engine.transaction import Transaction
 
@@ -28,6 +30,16 @@ class UsedKey(Record):
     result: Row
     expires: Instant | None = None
     lifetime: ClassVar[timedelta | None] = None
+
+
+def ignores_keys(mock: Mock) -> bool:
+    return (mock.idempotency_header or "").lower() == "none"
+
+
+def key_field(mock: Mock, names: Iterable[str]) -> str | None:
+    """The one of a request's fields that holds a key."""
+    found = (each for each in names if each == mock.idempotency_field or snake(each) == KEY_ARGUMENT)
+    return None if ignores_keys(mock) else next(found, None)
 
 
 def key_records(system: str, hours: float | None) -> type[UsedKey]:

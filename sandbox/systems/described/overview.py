@@ -19,8 +19,8 @@ def overview_of(name: str, mock: Mock) -> Iterator[str]:
         yield from (f"  not inferred: {route}: {reason}" for route, reason in gaps.items())
         yield from (f"  mistake in the file: {each}" for each in mock.flaws)
         yield from (f"  assumed: {each}" for each in _assumptions(endpoints))
-    for each in (each for each in endpoints if takes_graphql(mock, each)):
-        yield f'{name}: assumed: any query shows all {each.table.name}. Name the schema under "graphql".'
+    if any(takes_graphql(mock, each) for each in endpoints):
+        yield f'{name}: assumed: notes reads what addNote writes, and so on. Name the schema under "graphql".'
     yield _keys(name, mock, endpoints)
 
 
@@ -46,6 +46,9 @@ def _of_table(table: Table) -> Iterator[str]:
         'a read is INVALID until these have "same_as" or "write_only"': [
             name for name, each in fields if each.unsure == "place"
         ],
+        "an update that changes only these is INVALID until they are declared": [
+            name for name, each in fields if each.unsure == "effect"
+        ],
     }
     yield from (f"{what}: {', '.join(names)}" for what, names in groups.items() if names)
 
@@ -54,9 +57,12 @@ def _of_operation(spec: MockOperation) -> Iterator[str]:
     if spec.does == "list":
         yield f"the {spec.order or 'oldest'} record comes first"
         yield from (f'"{param}" must equal {name}' for param, name in (spec.filters or {}).items())
+        yield from (f'"{param}" is {value} unless given' for param, value in spec.defaults.items())
         yield from (f'"{param}" gives the {role}' for role, param in spec.params.items() if role != "fields")
     if "fields" in spec.params:
         yield f'"{spec.params["fields"]}" selects fields, and without it all are shown'
+    if spec.does in ("get", "list") and spec.answer is None and spec.reply is None:
+        yield "its answer has no envelope"
     if spec.does == "replace":
         yield "it clears the fields that a request leaves out"
     if spec.bulk:

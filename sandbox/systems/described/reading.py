@@ -85,10 +85,13 @@ def list_operation(endpoint: Endpoint) -> AnyOperation:
         asked: dict[Role, JsonValue] = {role: given[param] for role, param in roles.items()}
         table.require_parent(tx, given)
         text = str(asked.get("search") or "").casefold()
+        left_out = (param for param in endpoint.spec.defaults if param in filters and given[param] is None)
+        usual = [(filters[param], endpoint.spec.defaults[param]) for param in left_out]
         rows = [
             row
             for row in table.within(tx, given)
             if all(row[name] == given[name] for name in address)
+            and all(row[name] in (value, None) or _is_guessed(table, row, name) for name, value in usual)
             and _passes(tx, table, row, [(name, given[param]) for param, name in filters.items()])
             and (not text or any(text in each.casefold() for each in _texts(row)))
         ]
@@ -122,15 +125,14 @@ def _roles(endpoint: Endpoint) -> dict[Role, str]:
 def _passes(tx: Transaction, table: Table, row: Row, wanted: list[tuple[str, JsonValue]]) -> bool:
     """A value that we only guessed must not hide a record which the agent has made."""
     failed = [name for name, values in wanted if not _fits(table.fields[name], row[name], values)]
-    guessed = [
-        name
-        for name in failed
-        if table.fields[name].unsure == "value" and row[name] == table.fields[name].default
-    ]
-    if failed and failed == guessed and tx.as_of(0).get(table.record, table.key(row)) is None:
+    if failed and all(_is_guessed(table, row, name) for name in failed) and table.is_new(tx, row):
         message = f'The {table.system} mock does not know which "{failed[0]}" a new {table.record.noun} has.'
         raise unknown_fields(message, table.record.collection, {failed[0]: {"default": "VALUE"}})
     return not failed
+
+
+def _is_guessed(table: Table, row: Row, name: str) -> bool:
+    return table.fields[name].unsure == "value" and row[name] == table.fields[name].default
 
 
 def _fits(field: MockField, value: JsonValue, wanted: JsonValue) -> bool:

@@ -45,8 +45,8 @@ class Reader:
             if name.lower() in self.request.headers:
                 raise Unsupported(
                     f'The {self._system} mock does not know what the header "{name}" does on '
-                    f"{self.endpoint.route}. If it alters nothing, give {self.endpoint.name} "
-                    '"unknown_headers: []".'
+                    f'{self.endpoint.route}. If it holds a key, name it as "idempotency_header". '
+                    f'If it alters nothing, give {self.endpoint.name} "unknown_headers: []".'
                 )
 
     def record_id(self) -> str:

@@ -14,7 +14,7 @@ from pydantic import JsonValue
 from ....core.base.model import Row
 from ....core.evidence.catalog import Parent
 from ....core.protocols.rest_mocks import MockField
-from ...engine.errors import AlreadyExists, Invalid, NotFound, Refusal
+from ...engine.errors import AlreadyExists, Invalid, NotFound, Refusal, Unsupported
 from ...engine.names import shape_of
 from ...engine.records import Record
 from ...engine.transaction import Transaction
@@ -111,6 +111,10 @@ class Table:
         record = tx.get(self.record, self.key(at))
         return None if record is None else record.row()
 
+    def is_new(self, tx: Transaction, row: Row) -> bool:
+        """It was made in this trial, so the real system may have filled in what its maker left out."""
+        return tx.as_of(0).get(self.record, self.key(row)) is None
+
     def require(self, tx: Transaction, at: Row) -> Row:
         if (row := self.find(tx, at)) is None:
             raise NotFound(
@@ -159,6 +163,23 @@ class Table:
         stamps = [name for name, each in self.fields.items() if each.stamp == "updated"]
         new |= {name: self.moment(name, tx.now) for name in stamps}
         return tx.update(self.record.model_validate(new)).row()
+
+    def require_known_effect(self, old: Row, values: Row) -> None:
+        """A value that no answer shows may be an order, such as to add 5, which a repeat does again."""
+        unsure = [name for name, value in values.items() if value and self.leaves_open(name, "effect")]
+        if unsure and all(name in unsure or old[name] == value for name, value in values.items()):
+            raise Unsupported(
+                f'The {self.system} mock does not know what an update does with "{unsure[0]}". If it sets a '
+                'value, give that field "same_as" or "write_only". If a repeat does it again, give the '
+                'operation "idempotent: false".'
+            )
+
+    def leaves_open(self, name: str, *what: str) -> bool:
+        field = self.fields[name]
+        return field.unsure in what and not (field.same_as or field.write_only)
+
+    def may_be_key(self, name: str) -> bool:
+        return name in self.fields and self.leaves_open(name, "key") and (name,) not in self.unique
 
     def unique_values(self, row: Row) -> Mapping[str, tuple[str, ...]]:
         return {values: names for names in self.unique if (values := self._values(names, row))}

@@ -7,8 +7,9 @@ from pydantic import JsonValue
 from ....core.base.model import Row
 from ....core.protocols.rest_mocks import Kind, Mock, MockField
 from ...engine.errors import AlreadyExists, Invalid
+from ...engine.gaps import Closable
 from ...engine.transaction import Transaction
-from .keys import KEY_ARGUMENT, UsedKey, once
+from .keys import KEY_ARGUMENT, UsedKey, ignores_keys, key_field, once
 from .layout import NOW, Endpoint
 from .models import Closed, Open
 from .on_demand import DescribedOperation, arguments_of
@@ -35,14 +36,14 @@ def body_fields(endpoint: Endpoint) -> dict[str, MockField]:
 
 def key_header(mock: Mock, endpoint: Endpoint) -> str | None:
     """None is assumed, or an agent that relies on a key which the real system ignores would pass."""
-    return mock.idempotency_header if endpoint.spec.keyed and not _ignores_keys(mock) else None
+    return mock.idempotency_header if endpoint.spec.keyed and not ignores_keys(mock) else None
 
 
 def takes_key(mock: Mock, endpoint: Endpoint) -> bool:
     """In the header, or in a field of the usual name."""
-    if endpoint.spec.does in ("get", "list") or _ignores_keys(mock):
+    if endpoint.spec.does in ("get", "list") or ignores_keys(mock):
         return False
-    return bool(key_header(mock, endpoint)) or KEY_ARGUMENT in body_fields(endpoint)
+    return bool(key_header(mock, endpoint) or key_field(mock, body_fields(endpoint)))
 
 
 def write_operation(mock: Mock, endpoint: Endpoint, keys: type[UsedKey] | None) -> AnyOperation:
@@ -51,6 +52,12 @@ def write_operation(mock: Mock, endpoint: Endpoint, keys: type[UsedKey] | None) 
     body = body_fields(endpoint)
     keyed = keys is not None
     perform, verb = _WRITES[spec.does or "step"]
+    in_body = key_field(mock, body) or KEY_ARGUMENT
+    unsure = [name for name in body if name != in_body and table.may_be_key(name) and not ignores_keys(mock)]
+
+    def sent_key(row: Row) -> str | None:
+        key = keyed and (row[KEY_ARGUMENT] or row[in_body])
+        return str(key) if key else None
 
     def write(tx: Transaction, arguments: Closed) -> Row:
         row, given = arguments.row(), arguments.given()
@@ -58,16 +65,22 @@ def write_operation(mock: Mock, endpoint: Endpoint, keys: type[UsedKey] | None) 
         values = {name: row[name] for name in body if name in given or row[name] is not None}
         if spec.does == "update":
             values = {name: given[name] for name in values}
-        if keys is None or not row[KEY_ARGUMENT]:
+        if name := next((each for each in unsure if row[each]), None):
+            message = (
+                f'The {table.system} mock does not know whether "{name}" is an idempotency key. '
+                'If it is none, give that field "write_only".'
+            )
+            raise Closable(message, {"mocks": {table.system: {"idempotency_field": name}}})
+        if keys is None or not sent_key(row):
             return table.shown(perform(tx, endpoint, at, values))
-        key = f"{endpoint.name}: {row[KEY_ARGUMENT]}"
+        key = f"{endpoint.name}: {sent_key(row)}"
         return once(tx, keys, key, row, lambda: table.shown(perform(tx, endpoint, at, values)))
 
     def key_of(arguments: Closed) -> str | None:
         """A unique key keeps a repeat from duplicating just as an idempotency key does."""
         row = arguments.row()
         natural = table.business_key(row) if spec.does == "create" else None
-        return natural or (str(row[KEY_ARGUMENT]) if keyed and row[KEY_ARGUMENT] else None)
+        return natural or sent_key(row)
 
     fields = {**({KEY_ARGUMENT: MockField()} if keyed else {}), **body, **address_fields(endpoint)}
     text = f"{verb or endpoint.name.partition('_')[0].capitalize()} one {words(table)}."
@@ -82,10 +95,6 @@ def write_operation(mock: Mock, endpoint: Endpoint, keys: type[UsedKey] | None) 
         key_name=(key_header(mock, endpoint) or KEY_ARGUMENT) if keyed else "",
         **arguments_of(endpoint.name, Open if spec.does == "step" else Closed, fields),
     )
-
-
-def _ignores_keys(mock: Mock) -> bool:
-    return (mock.idempotency_header or "").lower() == "none"
 
 
 def _partial(field: MockField, *, keep_required: bool) -> MockField:
@@ -141,13 +150,18 @@ def _update(tx: Transaction, endpoint: Endpoint, at: Row, values: Row) -> Row:
     if cleared := [name for name, value in values.items() if value is None and fields[name].required]:
         raise Invalid(f"Invalid value for {cleared[0]}: it is required.", field=cleared[0])
     merged = {name: _merged(old[name], value) for name, value in values.items()}
+    if endpoint.spec.does == "update" and endpoint.spec.idempotent is None:
+        endpoint.table.require_known_effect(old, merged)
     return endpoint.table.update(tx, old, merged | _set(tx, endpoint))
 
 
 def _replace(tx: Transaction, endpoint: Endpoint, at: Row, values: Row) -> Row:
     table = endpoint.table
     if endpoint.spec.creates and table.find(tx, at) is None:
-        return _create(tx, endpoint, at, values)
+        if endpoint.spec.creates is True:
+            return _create(tx, endpoint, at, values)
+        message = f"The {table.system} mock does not know whether {endpoint.route} creates a missing record."
+        raise Closable(message, {"mocks": {table.system: {"operations": {endpoint.name: {"creates": True}}}}})
     cleared: Row = {name: table.fields[name].default for name in body_fields(endpoint)}
     return table.update(tx, _permitted(tx, endpoint, at), cleared | values | _set(tx, endpoint))
 

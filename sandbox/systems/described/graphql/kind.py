@@ -10,6 +10,7 @@ from .....core.protocols.rest_mocks import Mock
 from ....engine.face import Face
 from ....engine.names import singular, snake
 from ....engine.system import System
+from ..keys import key_field, key_records
 from ..kinds import Kind
 from ..layout import NOW, check_defaults
 from ..models import converted
@@ -36,6 +37,7 @@ def build(name: str, mock: Mock) -> tuple[System, Face]:
             raise ContentError(at, f'"{min(unknown)}" is not a field.')
         tables[own] = Table(name, own, noun, "", given.fields, "id", (), given.unique, None, seed=given.seed)
     writes: dict[str, Any] = {}
+    keys = key_records(name, mock.idempotency_hours)
     for own, spec in mock.mutations.items():
         table = tables[collection_name(spec.effect[1])]
         for key, value in spec.set.items():
@@ -44,10 +46,12 @@ def build(name: str, mock: Mock) -> tuple[System, Face]:
             except (KeyError, ValidationError) as error:
                 at = ("mocks", name, "mutations", own, "set", key)
                 raise ContentError(at, f"is no field of {table.name} that can hold {value!r}.") from error
-        writes[own] = write_operation(own, fields_of(schema.mutation_type)[own], spec, table)
+        writes[own] = write_operation(mock, own, fields_of(schema.mutation_type)[own], table, keys)
     lists = {each: list_operation(each) for each in tables.values()}
     gets = {each: get_operation(each) for each in tables.values()}
     records: list[Any] = [RecordType(each) for each in tables.values()]
+    if any(key_field(mock, each.fields) for each in tables.values()):
+        records.append(keys)
     system = DescribedSystem(
         name,
         records,

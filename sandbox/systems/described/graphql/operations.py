@@ -5,9 +5,10 @@ from typing import Any
 from graphql import GraphQLField
 
 from .....core.base.model import Row
-from .....core.protocols.rest_mocks import MockField, MockMutation
+from .....core.protocols.rest_mocks import Mock, MockField
 from ....engine.names import snake
 from ....engine.transaction import Transaction
+from ..keys import UsedKey, key_field, once
 from ..layout import NOW
 from ..models import Closed
 from ..on_demand import DescribedOperation, arguments_of
@@ -44,18 +45,36 @@ def get_operation(table: Table) -> DescribedOperation:
     )
 
 
-def write_operation(name: str, field: GraphQLField, spec: MockMutation, table: Table) -> DescribedOperation:
-    verb, kind = spec.effect
-    address = id_argument(field, kind)
+def write_operation(
+    mock: Mock, name: str, field: GraphQLField, table: Table, keys: type[UsedKey]
+) -> DescribedOperation:
+    spec = mock.mutations[name]
+    verb, address = spec.effect[0], id_argument(field, spec)
     names = ["id"] if verb == "delete" else ["id" if each == address else each for each in inputs_of(field)]
+
+    keyed = key_field(mock, names) or ""
+
+    def key_of(arguments: Closed) -> str | None:
+        row = arguments.row()
+        natural = table.business_key(row) if verb == "create" else None
+        return natural or (str(row[keyed]) if row.get(keyed) else None)
 
     def write(tx: Transaction, arguments: Closed) -> Row:
         given = arguments.given()
-        given |= {key: table.moment(key, tx.now) if each == NOW else each for key, each in spec.set.items()}
+        if not given.get(keyed):
+            return perform(tx, given)
+        return once(tx, keys, f"{name}: {given[keyed]}", given, lambda: perform(tx, given))
+
+    def perform(tx: Transaction, given: Row) -> Row:
+        given = given | {
+            key: table.moment(key, tx.now) if each == NOW else each for key, each in spec.set.items()
+        }
         if verb == "create":
             return table.insert(tx, {key: each for key, each in given.items() if each is not None})
         old = table.require(tx, given)
         if verb == "update":
+            if spec.idempotent is None and not spec.set:
+                table.require_known_effect(old, given)
             return table.update(tx, old, given)
         tx.delete(table.record.model_validate(old))
         return old
@@ -70,6 +89,6 @@ def write_operation(name: str, field: GraphQLField, spec: MockMutation, table: T
         idempotent=harmless,
         destructive=verb != "create",
         record=None if verb == "create" else lambda arguments: table.key(arguments.row()),
-        key=(lambda arguments: table.business_key(arguments.row())) if verb == "create" else None,
+        key=key_of,
         **arguments_of(name, Closed, _plain(table, names)),
     )

@@ -1,5 +1,6 @@
 """Gives each field of one request its value, or says that the mock cannot."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from .....core.base.model import Row
 from .....core.protocols.graphql_requests import flattened
 from .....core.protocols.rest_mocks import Mock
 from ....engine.errors import Invalid, Unsupported
+from ....engine.names import snake
 from ....engine.transaction import Transaction
 from ..on_demand import DescribedOperation
 from ..table import Table
@@ -18,6 +20,7 @@ from .schema import (
     collection_name,
     fields_of,
     id_argument,
+    inputs_of,
     is_list,
     is_reference,
     item_type,
@@ -62,7 +65,9 @@ class Resolver:
             return self._of_record(source, info, arguments)
         if source is not None:  # a payload, a connection, or an object that was written as a whole
             if info.field_name not in source:
-                raise _gap(info, "it does not know its value")
+                in_payload = info.path.prev.prev is None and info.operation.operation.value == "mutation"
+                fix = '. Give it in the mutation\'s "reply"' if in_payload else ""
+                raise _gap(info, f"it does not know its value{fix}")
             return source[info.field_name]
         if info.parent_type is info.schema.mutation_type:
             return self._mutate(info, flattened(arguments))
@@ -71,27 +76,36 @@ class Resolver:
     def _mutate(self, info: Info, given: Row) -> Any:
         if (operation := self._api.writes.get(info.field_name)) is None:
             raise _gap(info, 'say under "mutations" what it writes')
-        verb, kind = self._api.mock.mutations[info.field_name].effect
+        spec, field = self._api.mock.mutations[info.field_name], fields_of(info.parent_type)[info.field_name]
+        verb, kind = spec.effect
+        table = self._api.tables[collection_name(kind)]
         echo = given.pop(MUTATION_ID, None)
-        if (address := id_argument(fields_of(info.parent_type)[info.field_name], kind)) in given:
+        if (address := id_argument(field, spec)) in given:
             given["id"] = given.pop(str(address))
+        demands_id = isinstance(inputs_of(field).get("id"), GraphQLNonNull)
+        if verb == "create" and demands_id and ("id",) not in table.unique:
+            raise _gap(
+                info, f'"id" may name another record. If it is the new one\'s, give {table.name} "unique: id"'
+            )
         if verb == "delete" and (unknown := _explicit(info, given) - {"id"}):
             raise _gap(info, f'it does not know what "{min(unknown)}" means')
         row = operation(self._tx, operation.arguments.model_validate(given))
-        record, result = _Record(self._api.tables[collection_name(kind)], row), named(info.return_type)
+        record, result = _Record(table, row), named(info.return_type)
         plain: dict[str, Any] = {kind: record, "Boolean": True, "ID": row["id"]}
         if is_list(info.return_type) or not (result.name in plain or fields_of(result)):
             raise _gap(info, "it does not know what that returns")
         if result.name in plain:
             return plain[result.name]
         payload: dict[str, Any] = {MUTATION_ID: echo}
-        for name, field in fields_of(result).items():
-            own = named(field.type).name
+        for name, part in fields_of(result).items():
+            own = named(part.type).name
             if name in ("errors", "userErrors"):
                 payload[name] = []
-            elif not is_list(field.type) and (own in (kind, "ID") or name in ("success", "ok")):
+            elif re.fullmatch(f"(deleted_)?({table.noun}_|entity_)?id", snake(name)):
+                payload[name] = row["id"]
+            elif not is_list(part.type) and (own == kind or name in ("success", "ok")):
                 payload[name] = plain.get(own)
-        return payload
+        return payload | spec.reply
 
     def _of_record(self, source: _Record, info: Info, arguments: Row) -> Any:
         table, row, name = source.table, source.row, info.field_name
@@ -129,14 +143,25 @@ class Resolver:
         wanted, many = self._conditions(info, table, arguments) | within, _is_many(info)
         if not many and not wanted:
             raise _gap(info, "nothing says which record is meant")
-        if many and info.path.prev is None and not _names_all(info.field_name, table):
+        if many and not _names_all(info.field_name, table):
             raise _gap(info, f"its name suggests that it lists only some {table.name}")
         for row in table.within(self._tx, {}):
             for name in (each for each in wanted if row[each] is None):
                 _require_known(info, table, row, name, filters=True)
+                field = table.fields[name]
+                if (field.choices or field.type == "boolean") and table.is_new(self._tx, row):
+                    raise _gap(info, f'it does not know which "{name}" a new record has. Give it a "default"')
         operation = (self._api.gets if list(wanted) == ["id"] else self._api.lists)[table]
         rows: Any = operation(self._tx, operation.arguments.model_validate(wanted))["items"]
-        records = [_Record(table, row) for row in rows]
+        usual = {
+            name: value
+            for name, value in arguments.items()
+            if name in table.fields
+            and name not in _explicit(info, arguments)
+            and value in table.fields[name].choices
+        }
+        fitting = (row for row in rows if all(row[name] in (value, None) for name, value in usual.items()))
+        records = [_Record(table, row) for row in fitting]
         if many:
             return _page(info, records, arguments)
         if len(records) > 1:
@@ -151,6 +176,9 @@ class Resolver:
             tests = value if name in ("filter", "where") and isinstance(value, dict) else {name: value}
             for key, test in tests.items():
                 key = "id" if key not in table.fields and is_reference(key, table.noun) else key
+                reference = next((each for each in table.fields if is_reference(each, key)), None)
+                if reference and key not in table.fields and isinstance(test, dict) and list(test) == ["id"]:
+                    key, test = reference, test["id"]
                 if isinstance(test, dict) and len(test) == 1 and next(iter(test)) in _EQUALS:
                     (test,) = test.values()
                 if key not in table.fields or table.fields[key].many or isinstance(test, dict | list | None):
@@ -175,8 +203,8 @@ def _require_known(info: Info, table: Table, row: Row, name: str, *, filters: bo
     """The real system may have a value here: its own, or one that was written under another name."""
     if not table.fields[name].read_only:
         return
-    for other, field in table.fields.items():
-        if field.unsure == "place" and not (field.same_as or field.write_only) and row[other] is not None:
+    for other in table.fields:
+        if table.leaves_open(other, "place", "effect") and row[other] is not None:
             raise _gap(info, f'it does not know where "{other}" shows. Give that "same_as" or "write_only"')
     if filters:
         raise _gap(info, f'only the real system sets "{name}". Give the field a "default"')

@@ -20,8 +20,9 @@ from graphql import (
 
 from .....core.base.errors import ContentError, UserError, suggestion
 from .....core.protocols.graphql_requests import ENVELOPES
-from .....core.protocols.rest_mocks import FieldType, Mock, MockCollection, MockField
+from .....core.protocols.rest_mocks import FieldType, Mock, MockCollection, MockField, MockMutation
 from ....engine.names import snake
+from ..keys import key_field
 from ..kinds import Files
 from ..openapi.methods import plural
 
@@ -90,8 +91,13 @@ def inputs_of(field: Any) -> dict[str, Any]:
     return found
 
 
-def id_argument(field: Any, type_name: str) -> str | None:
-    return next((each for each in inputs_of(field) if each == "id" or is_reference(each, type_name)), None)
+def id_argument(field: Any, spec: MockMutation) -> str | None:
+    """Where a note is created, a `noteId` names another one."""
+    verb, kind = spec.effect
+    found = (
+        each for each in inputs_of(field) if each == "id" or (verb != "create" and is_reference(each, kind))
+    )
+    return next(found, None)
 
 
 def translate(system: str, given: Mock, files: Files) -> Mock:
@@ -104,6 +110,7 @@ def translate(system: str, given: Mock, files: Files) -> Mock:
         if isinstance(kind, GraphQLObjectType) and "id" in kind.fields and re.match("[A-Za-z]", name)
     }
     written: dict[str, dict[str, Any]] = {}
+    created: dict[str, set[str]] = {}
     for name, spec in given.mutations.items():
         here, mutations = (*at, "mutations", name), fields_of(schema.mutation_type)
         if name not in mutations:
@@ -111,14 +118,15 @@ def translate(system: str, given: Mock, files: Files) -> Mock:
         verb, kind = spec.effect
         if kind not in records:
             raise ContentError(here, f'"{kind}" is no type with an "id". {suggestion(kind[:100], records)}')
-        address = id_argument(mutations[name], kind)
+        address = id_argument(mutations[name], spec)
         if verb != "create" and address is None:
             raise ContentError(here, f'has no argument "id", so the mock cannot tell which {kind} is meant.')
         inputs = {} if verb == "delete" else inputs_of(mutations[name])
         written.setdefault(kind, {}).update({key: each for key, each in inputs.items() if key != address})
+        created.setdefault(kind, set()).update(inputs if verb == "create" else ())
     listed = {item_type(each.type).name for each in fields_of(schema.query_type).values()}
     collections = {
-        collection_name(name): _collection(kind, written.get(name, {}))
+        collection_name(name): _collection(given, kind, written.get(name, {}), created.get(name, set()))
         for name, kind in records.items()
         if name in written or (name in listed and not given.only) or collection_name(name) in given.only
     }
@@ -150,7 +158,9 @@ def _definitions(file: str, files: Files) -> str:
     return text
 
 
-def _collection(kind: GraphQLObjectType, written: dict[str, Any]) -> MockCollection:
+def _collection(
+    given: Mock, kind: GraphQLObjectType, written: dict[str, Any], created: set[str]
+) -> MockCollection:
     shown = fields_of(kind)
     fields = {
         name: _STAMPS.get(snake(name)) or _field(each.type, read_only=name not in written)
@@ -162,8 +172,9 @@ def _collection(kind: GraphQLObjectType, written: dict[str, Any]) -> MockCollect
             reference = next((key for key in (*fields, *written) if is_reference(key, name)), f"{name}Id")
             fields.setdefault(reference, MockField())
     for name, each in written.items():
-        lost = name not in shown and name not in fields
-        fields.setdefault(name, _field(each).model_copy(update={"unsure": "place" if lost else None}))
+        lost = name not in shown and name not in fields and not key_field(given, [name])
+        unsure = "place" if name in created else "effect"
+        fields.setdefault(name, _field(each).model_copy(update={"unsure": unsure if lost else None}))
     fields["id"] = MockField(type="integer" if fields.get("id", MockField()).type == "integer" else "text")
     return MockCollection(fields=fields, noun=snake(kind.name))
 

@@ -1,4 +1,4 @@
-"""A REST collection at /graphql holds requests as its records. A query is no write, so it lists them."""
+"""A REST collection at /graphql holds mutations as its records. A query lists those that it asks about."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from .....core.base.wire import Request, Response
 from .....core.protocols.rest_mocks import Mock
+from ....engine.errors import Unsupported
 from ....engine.face import Face, Handler
 from ....engine.transaction import Transaction
 from ..layout import Endpoint
@@ -31,6 +32,7 @@ def read_by_queries(face: Face, mock: Mock, operations: Mapping[Endpoint, AnyOpe
 def _handler(create: Handler, listing: AnyOperation) -> Handler:
     def handle(tx: Transaction, request: Request, **parts: str) -> Response:
         from .....core.protocols.graphql_requests import graphql_request
+        from .asking import asks_about
 
         asked = None
         with suppress(ValueError):
@@ -38,6 +40,13 @@ def _handler(create: Handler, listing: AnyOperation) -> Handler:
         if asked is None or asked.kind != "query" or parts:
             return create(tx, request, **parts)
         items = listing(tx, listing.arguments())["items"]
-        return Response.json({"data": {each.alias: items for each in asked.fields}})
+        stored = [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+        data = {field.alias: [each for each in stored if asks_about(field, each)] for field in asked.fields}
+        if stored and data and not any(data.values()):
+            raise Unsupported(
+                "Without a schema, the mock cannot tell whether this query would show what was written. "
+                'Name the schema under "graphql".'
+            )
+        return Response.json({"data": data})
 
     return handle

@@ -103,7 +103,7 @@ def _link(source: Draft, name: str, names: dict[Draft, str], assumed: list[str])
         return Link(target=names[target], many=way.many, on={each: each for each in shared})
     if way.contains and way.many:
         owner = f"in_{singular(names[source])}"
-        target.fields[owner] = MockField()
+        target.fields[owner] = MockField(bookkeeping=True)  # so a list of ids does not count as showing it
         return Link(target=names[target], many=True, owner=owner)
     return Link(many=way.many)
 

@@ -9,6 +9,7 @@ from .....core.base.model import Row
 from .....core.protocols.odata_services import EntitySet, Link, ODataService
 from .....core.protocols.rest_mocks import Kind
 from ....engine.errors import Invalid, Unsupported
+from ....engine.gaps import unknown_fields
 from ....engine.transaction import Transaction
 from ..table import Table
 from .drafts import VERSION
@@ -35,6 +36,10 @@ class Entities:
         if self.spec.open or not name.isidentifier():
             return Unsupported(f'The {self.table.system} mock does not know "{name}" of {self.label}.')
         return Invalid(f"Property '{name}' is not found in type '{self.spec.type}'.", field=name)
+
+    def unset(self, name: str) -> Unsupported:
+        message = f'The mock does not know which "{name}" the service gives to a new record of {self.label}.'
+        return unknown_fields(message, self.table.collection, {name: {"default": "VALUE"}})
 
     def value(self, row: Row, name: str, *, relied_on: bool = False) -> JsonValue:
         """What the service has in place of a missing value: SAP knows no null for text or numbers."""

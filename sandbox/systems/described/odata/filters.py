@@ -1,7 +1,7 @@
 """`$filter` and `$orderby`. Whatever is not understood is a gap, since the real service may understand it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lark import Token, Tree
@@ -49,6 +49,8 @@ class _Scope:
     tx: Transaction
     variables: dict[str, tuple[Entities, Row | None]]
     """The record itself is under "". Without a row, only the names and types are checked."""
+    unset: list[Unsupported] = field(default_factory=list[Unsupported])
+    """The gap for each property that was read from a new record, and that nobody has written."""
 
     def walk(self, path: str) -> tuple[Entities, Row | None, str]:
         *steps, last = path.split("/")
@@ -71,13 +73,11 @@ class _Scope:
         entities, row, name = self.walk(node)
         if name not in entities.spec.properties and name not in entities.spec.links:
             raise entities.unknown(name)
-        if (
-            (field := entities.table.fields.get(name)) is None
-            or field.many
-            or field.type in ("any", "object")
-        ):
+        if (held := entities.table.fields.get(name)) is None or held.many or held.type in ("any", "object"):
             raise Unsupported(f'The mock cannot filter or sort by "{node}".')
-        return operand(field.type, entities.value(row, name, relied_on=True) if row else None)
+        if row and row[name] is None and entities.table.is_new(self.tx, row):
+            self.unset.append(entities.unset(name))
+        return operand(held.type, entities.value(row, name, relied_on=True) if row else None)
 
     def _call(self, name: str, arguments: list[Operand], version: int) -> Operand:
         kinds, texts = [kind for kind, _ in arguments], [str(value) for _, value in arguments]
@@ -95,17 +95,41 @@ def filtered(tx: Transaction, entities: Entities, rows: list[Row], text: str) ->
     except Invalid as error:
         raise Unsupported(f"The mock cannot read the $filter {text!r}.") from error
     _check(tree, _Scope(tx, {"": (entities, None)}))
-    return [row for row in rows if holds(tree, _Scope(tx, {"": (entities, row)}), _test)]
+    return [row for row in rows if _passes(tree, _Scope(tx, {"": (entities, row)}))]
 
 
-def ordered(tx: Transaction, entities: Entities, rows: list[Row], text: str) -> list[Row]:
+def _passes(tree: Node, scope: _Scope) -> bool:
+    """The real service may fill in what a new record was not given, so an empty value must not hide it."""
+    if holds(tree, scope, _test):
+        return True
+    if scope.unset and _may_be(True, tree, scope):
+        raise scope.unset[0]
+    return False
+
+
+def _may_be(wanted: bool, node: Node, scope: _Scope) -> bool:
+    children = [each for each in node.children if isinstance(each, Tree)]
+    if node.data == "negation":
+        return _may_be(not wanted, children[0], scope)
+    if node.data in ("either", "both"):
+        return (any if wanted == (node.data == "either") else all)(
+            _may_be(wanted, each, scope) for each in children
+        )
+    own = replace(scope, unset=[])
+    return _test(node, own) == wanted or bool(own.unset)
+
+
+def ordered(tx: Transaction, entities: Entities, rows: list[Row], text: str, *, paged: bool) -> list[Row]:
     for clause in reversed(split(text, ",")):
         path, *direction = clause.split()
         if direction not in ([], ["asc"], ["desc"]):
             raise Unsupported(f'The mock cannot sort by "{clause}".')
 
         def place(row: Row | None, path: str = path) -> tuple[bool, Any]:
-            value = _Scope(tx, {"": (entities, row)}).value(Token("WORD", path))[1]
+            scope = _Scope(tx, {"": (entities, row)})
+            value = scope.value(Token("WORD", path))[1]
+            if scope.unset and paged:
+                raise scope.unset[0]
             return value is not None, value
 
         place(None)

@@ -45,6 +45,9 @@ def operations_of(entities: Entities) -> dict[Kind, AnyOperation]:
     query = build_model(table.name, Closed, {"filter": MockField(), "path": MockField()}, demanding=False)
     models = {"list": query, "get": key, "delete": key}
 
+    def business_key(arguments: Closed) -> str | None:
+        return table.business_key(_without_blank_key(entities, arguments.row()))
+
     def operation(kind: Kind) -> AnyOperation:
         def perform(tx: Transaction, arguments: Closed, work: Callable[[], Any] | None = None) -> Any:
             return work() if work else _plainly(tx, entities, kind, arguments.given())
@@ -58,7 +61,7 @@ def operations_of(entities: Entities) -> dict[Kind, AnyOperation]:
             idempotent=kind in ("update", "replace", "delete"),
             destructive=kind in ("update", "replace", "delete"),
             record=None if kind in ("list", "create") else lambda arguments: table.key(arguments.row()),
-            key=(lambda arguments: table.business_key(arguments.row())) if kind == "create" else None,
+            key=business_key if kind == "create" else None,
         )
 
     return {kind: operation(kind) for kind in _VERBS if kind in entities.offers}
@@ -107,11 +110,10 @@ def create(tx: Transaction, entities: Entities, values: Row) -> Row:
         if name not in own and entities.service.vendor != "sap":
             raise Unsupported(f'The mock does not know what the service makes of a key without "{name}".')
         own.setdefault(name, initial(table.fields[name].type))
-    field = table.fields[table.id]
-    if field.read_only or own.get(table.id) in (None, "", initial("uuid")):
+    field, own = table.fields[table.id], _without_blank_key(entities, own)
+    if table.id not in own:
         if field.type not in ("text", "integer", "uuid"):
             raise Unsupported(f'The mock cannot make up the key "{table.id}" of {entities.label}.')
-        own.pop(table.id, None)
         if field.type == "text":
             own[table.id] = _free_number(tx, entities, own)
     row = table.insert(tx, own | ({VERSION: 1} if spec.etag else {}))
@@ -123,6 +125,13 @@ def create(tx: Transaction, entities: Entities, values: Row) -> Row:
                 raise Unsupported(f"The mock cannot create {name} together with a record that refers to it.")
             create(tx, target, child | inherited)
     return row
+
+
+def _without_blank_key(entities: Entities, values: Row) -> Row:
+    """The service makes up a key in place of an empty one, and of one that it computes."""
+    key = entities.table.id
+    blank = entities.table.fields[key].read_only or values.get(key) in (None, "", initial("uuid"))
+    return {name: value for name, value in values.items() if name != key or not blank}
 
 
 def change(tx: Transaction, entities: Entities, kind: Kind, values: Row, tag: str | None) -> Row:

@@ -36,7 +36,9 @@ class View:
     def matching(self, rows: list[Row]) -> list[Row]:
         if text := self.options.get("$filter", "").strip():
             rows = filtered(self.tx, self.entities, rows, text)
-        return ordered(self.tx, self.entities, rows, self.options.get("$orderby", ""))
+        sizes = filter(None, (number(self.options, "$top"), self.entities.page_size))
+        paged = "$skip" in self.options or any(each < len(rows) for each in sizes)
+        return ordered(self.tx, self.entities, rows, self.options.get("$orderby", ""), paged=paged)
 
     def window(self, rows: list[Row]) -> list[Row]:
         return rows[number(self.options, "$skip") :][: number(self.options, "$top")]
@@ -50,6 +52,10 @@ class View:
         entities, spec, version = self.entities, self.entities.spec, self.entities.service.version
         address, tag = self.address(row, root, container), entities.etag(row)
         everything = not self.selected or "*" in self.selected
+        telling = [name for name in self.selected if name not in spec.keys]
+        blank = all(name in spec.properties and row[name] is None for name in telling)
+        if telling and blank and not self.expanded and entities.table.is_new(self.tx, row):
+            raise entities.unset(telling[0])
         body: Row = {"@odata.etag": tag} if tag else {}
         if version == 2:
             about: Row = {"id": address, "uri": address, "type": spec.type}

@@ -1,9 +1,13 @@
 """Copies the schemas of answers into the description, in one dialect of JSON Schema and without prose."""
 
-from pydantic import JsonValue
+import re
+from contextlib import suppress
 
 from .....core.base.model import Row
-from .nodes import Broken
+from .....core.protocols.rest_mocks import MockError
+from .envelopes import error_shape
+from .nodes import Broken, NotInferred
+from .routes import ApiRoute
 from .schemas import Schema, usable_pattern
 
 _COUNTS = ("minLength", "maxLength", "maxItems")
@@ -18,9 +22,10 @@ class AnswerSchemas:
     def __init__(self) -> None:
         self._names: dict[tuple[Schema, int], str] = {}
         self._plain: dict[Schema, Row] = {}
+        self._errors: dict[Schema, MockError] = {}
         self._pending: list[tuple[Schema, int]] = []
 
-    def add(self, schema: Schema, level: int = 0) -> JsonValue:
+    def add(self, schema: Schema, level: int = 0) -> Row:
         if (schema := schema.alike) in self._plain:
             return self._plain[schema]
         try:
@@ -32,6 +37,19 @@ class AnswerSchemas:
             self._names[key] = f"s{len(self._names)}"
             self._pending.append(key)
         return {"$ref": f"#/$defs/{self._names[key]}"}
+
+    def errors(self, route: ApiRoute) -> dict[str, MockError]:
+        found: dict[str, MockError] = {}
+        with suppress(NotInferred):
+            for code in filter(re.compile("[45][0-9Xx]{2}|default").fullmatch, route.responses.names):
+                with suppress(NotInferred):
+                    if (schema := route.response(code)) and schema is not route.answer:
+                        if (schema := schema.alike) not in self._errors:
+                            self._errors[schema] = MockError(
+                                answer=self.add(schema), reply=error_shape(schema)
+                            )
+                        found[code.replace("x", "X")] = self._errors[schema]
+        return found
 
     def definitions(self) -> Row:
         found: Row = {}

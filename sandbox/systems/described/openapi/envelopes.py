@@ -89,6 +89,8 @@ def held_name(schema: Schema, *, many: bool) -> str | None:
 
 
 def error_shape(schema: Schema, depth: int = 2) -> JsonValue:
+    if schema.type == "string":
+        return "$message"
     if schema.type == "array":
         return [error_shape(schema.item, depth)] if schema.item.properties and depth else []
     shape = constants(schema)

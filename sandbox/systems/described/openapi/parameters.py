@@ -35,6 +35,10 @@ def conditions(route: ApiRoute) -> tuple[str, ...]:
     return tuple(name for name in route.declared("header") if re.match("if-|prefer$", name.lower()))
 
 
+def speaks_of_keys(name: str, prose: str) -> bool:
+    return "idempoten" in f"{name} {prose}".lower()
+
+
 def of_list(route: ApiRoute, fields: Mapping[str, MockField], posted: Schema | None = None) -> dict[str, Any]:
     parameters = route.parameters("query") | (posted.properties if posted else {})
     plain = {
@@ -56,6 +60,9 @@ def of_list(route: ApiRoute, fields: Mapping[str, MockField], posted: Schema | N
             continue
         if not held.choices or set(asked.choices) <= set(held.choices):
             filters[param] = name
+    # Not a flag: `starred=false` may well mean that nothing is filtered.
+    usual = {param: parameters[param]["default"].value for param in filters}
+    defaults = {param: each for param, each in usual.items() if each in fields[filters[param]].choices}
     size = parameters[roles["limit"]]["default"].number if "limit" in roles else None
     first = parameters[roles["page"]] if "page" in roles else None
     can_go_on = bool(roles.keys() & {"offset", "page", "cursor"})
@@ -63,6 +70,7 @@ def of_list(route: ApiRoute, fields: Mapping[str, MockField], posted: Schema | N
     return {
         "params": roles,
         "filters": filters,
+        "defaults": defaults,
         "order": "newest" if descending or _NEWEST.search(route.prose) else None,
         "page_size": int(size) if size and size >= 1 and can_go_on else None,
         "first_page": 0 if first and _counts_from_zero(first) else 1,

@@ -1,6 +1,6 @@
 """Infers one collection and its standard operations from the routes at its path and at its records' paths."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from .....core.protocols.rest_mocks import Kind, MockCollection, MockField, MockOperation
 from ....engine.names import PATH_TYPES, PLACEHOLDER, operation_name, shape_of, snake
+from ..keys import KEY_ARGUMENT
 from . import envelopes, parameters
 from .nodes import NotInferred
 from .record_fields import record_fields, unplaced
@@ -95,11 +96,27 @@ class Resource:
             known = {id_field, *PLACEHOLDER.findall(path), *filtered}
             for name in unplaced(fields, self._shown, self._requests[create], known):
                 fields[name] = fields[name].model_copy(update={"unsure": "place"})
+        for route, spec in found.items():
+            for name, what in self._unsure(route, spec, fields, {id_field, *created}):
+                fields[name] = fields[name].model_copy(update={"unsure": what})
         if self.methods:
             _leave_out_addresses(fields, self.operations.values(), {id_field, *self._shown, *created})
         return MockCollection(
             fields=fields, path=path, noun=self.noun, id=id_field, known_by=known_by, offers=()
         )
+
+    def _unsure(
+        self, route: ApiRoute, spec: MockOperation, fields: Mapping[str, MockField], plain: set[str]
+    ) -> Iterator[tuple[str, str]]:
+        """The fields of a request that may do more than hold a value."""
+        for name, each in self._requests[route].properties.items() if spec.body else ():
+            if name not in fields or snake(name) == KEY_ARGUMENT:
+                continue
+            hidden = self._shown and name not in self._shown and not each["writeOnly"].flag
+            if parameters.speaks_of_keys(name, each["description"].text):
+                yield name, "key"
+            elif spec.does == "update" and hidden and name not in plain:
+                yield name, "effect"
 
     def _kind(self, route: ApiRoute, depth: int) -> Kind:
         if self.methods:
@@ -235,7 +252,8 @@ class Resource:
         if spec.does == "list":
             update = parameters.of_list(route, fields, route.request if route.method != "GET" else None)
         elif spec.does == "replace":
-            update["creates"] = "create" not in kinds and "201" in route.responses
+            refuses = "create" in kinds or "404" in route.responses
+            update["creates"] = "201" in route.responses or (not refuses and "unsure")
         if self.methods:
             update |= self._as_method(route, spec, fields, id_field)
         kind = "update" if spec.does == "replace" and "update" not in kinds else str(spec.does)

@@ -19,6 +19,7 @@ from .amendments import amended
 from .answer_schemas import AnswerSchemas
 from .methods import method_groups, plural
 from .nodes import Broken, Node, NotInferred, Source
+from .parameters import speaks_of_keys
 from .resources import Resource
 from .routes import ApiRoute, routes_of
 from .schemas import Schema
@@ -83,9 +84,15 @@ def translate(system: str, given: Mock, files: Files) -> Mock:
             operations[name] = _declared(operations.get(name), declared, route, bool(keyed))
     answers = AnswerSchemas()
     for name, spec in operations.items():
+        if (route := by_key.get(route_key(spec.route or ""))) is None:
+            continue
+        update: dict[str, Any] = {"errors": {} if given.error else answers.errors(route)}
         with suppress(NotInferred):
-            if (route := by_key.get(route_key(spec.route or ""))) and route.answer:
-                operations[name] = spec.model_copy(update={"answer": answers.add(route.answer)})
+            if route.method != "GET" and not given.idempotency_header:
+                update["unknown_headers"] = (*spec.unknown_headers, *_other_keys(route, header))
+            if route.answer:
+                update["answer"] = answers.add(route.answer)
+        operations[name] = spec.model_copy(update=update)
     logins = ["token"] if any(each.methods for each in resources.values()) else []
     inferred = Mock(
         url=urls,
@@ -116,6 +123,13 @@ def _declared(
                 )
                 update["reply"] = next(filter(None, shapes), None)
     return (inferred or MockOperation()).model_copy(update=update)
+
+
+def _other_keys(route: ApiRoute, header: str | None) -> Iterator[str]:
+    """The headers that may hold an idempotency key, besides the one that is honoured."""
+    for name, each in route.declared("header").items():
+        if name.lower() != (header or "").lower() and speaks_of_keys(name, each["description"].text):
+            yield name
 
 
 def _mistakes(routes: Iterable[ApiRoute]) -> Iterator[tuple[str, str]]:

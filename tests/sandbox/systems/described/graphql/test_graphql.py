@@ -109,7 +109,7 @@ def test_a_broken_schema_is_named_with_the_cause(tmp_path, text, message):
 
 async def test_without_a_schema_a_query_is_still_no_write():
     shop = Shop({"url": BASE, "collections": {"calls": {"path": "/graphql", "fields": {"query": "text"}}}})
-    made = await shop.call("POST", "/graphql", {"query": "mutation { add }"})
+    made = await shop.call("POST", "/graphql", {"query": "mutation { addThing }"})
     read = await shop.call("POST", "/graphql", {"query": "{ all: things }"})
     assert (len(made.changes), read.changes, read.json) == (1, (), {"data": {"all": [made.json]}})
 
