@@ -61,7 +61,7 @@ def build_face(system: str, mock: Mock, operations: Mapping[Endpoint, AnyOperati
     def fail(request: Request, status: int, message: str | None) -> Response:
         usual, matched = plain.fail(request, status, message), face.match(request)
         names = matched[0].operations if matched else ()
-        errors = next((each.spec.errors for each, own in operations.items() if own.name in names), {})
+        errors = next((each.spec.errors for each, own in operations.items() if own.name in names), None) or {}
         error = errors.get(str(status)) or errors.get(f"{status // 100}XX") or errors.get("default")
         return fitted_error(usual, error, message, fitter()) if error else usual
 

@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 
+from pydantic import JsonValue
+
 from .....core.base.model import Row
 from .....core.protocols.rest_mocks import MockError
 from .envelopes import error_shape
@@ -70,7 +72,7 @@ class AnswerSchemas:
         if schema.type == "array":
             copy["items"] = self.add(schema.item)
         if schema.options and level < _NESTED_CHOICES:
-            options = [self.add(each, level + 1) for each in schema.options]
+            options: list[JsonValue] = [self.add(each, level + 1) for each in schema.options]
             copy["anyOf"] = [*options, {"type": "null"}] if null else options
         shown = {name: each for name, each in schema.own_properties.items() if not _write_only(each.alike)}
         if shown:
