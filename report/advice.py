@@ -30,7 +30,9 @@ def remedies(result: RunResult, t: Language) -> tuple[list[Remedy], str]:
     given: set[Advice] = set()
     found: list[Remedy] = []
     for scenario, trial in failed:
-        fresh = [(each.check, a) for each in trial.findings for a in each.advice if a not in given]
+        # A bad change usually spoils the goal too, and mending the one mends the other.
+        own = [each for each in trial.findings if trial.authorized_effects or each.check != "goal_missed"]
+        fresh = [(each.check, a) for each in own for a in each.advice if a not in given]
         if fresh:
             given.update(advice for _, advice in fresh)
             title = ", ".join(dict.fromkeys(check_name(check, t) for check, _ in fresh))

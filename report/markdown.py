@@ -37,9 +37,9 @@ def render_markdown(result: RunResult, lang: Lang = "en") -> str:
         else [],
         _thresholds(result, t),
         _scenarios(result, t),
-        list(_advice(result, t)),
         list(_baseline(result, t)),
         [f"- **{each.title}** {escaped(each.text)}" for each in caveats(result, t)],
+        list(_advice(result, t)),
         [" · ".join(_facts(result, t))],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"

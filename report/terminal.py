@@ -117,8 +117,9 @@ def show_side_by_side(console: Console, columns: Sequence[tuple[str, Result]]) -
 
 def _show_advice(console: Console, result: RunResult) -> None:
     shown, rest = remedies(result, _ENGLISH)
-    if shown:
-        console.print(f"\n{HEADING.en}", style="bold")
+    if not shown:
+        return
+    console.print(HEADING.en, style="bold")
     for remedy in shown:
         console.print(Text.assemble(f"  {remedy.title} ", (visible(f"({remedy.scenario})"), "dim")))
         steps = Table.grid(padding=(0, 1))
@@ -127,8 +128,7 @@ def _show_advice(console: Console, result: RunResult) -> None:
         for step in remedy.steps:
             steps.add_row("-", Text(visible(step)))
         console.print(Padding(steps, (0, 0, 0, 4), expand=False))
-    if rest:
-        console.print(f"  {rest}")
+    console.print(f"  {rest}\n" if rest else "")
 
 
 def _judgements(result: Result, separator: str = " · ") -> str:

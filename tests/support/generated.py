@@ -20,6 +20,7 @@ from afterwrite.scenarios.events import CallTrigger, Event, Webhook
 from afterwrite.scenarios.faults import KINDS, Fault
 from afterwrite.scenarios.model import Scenario
 from afterwrite.scenarios.rules import Expectation, Rule
+from afterwrite.verifier.advice import HTTP_CLIENTS
 from tests.support.library import PAIRS
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -83,6 +84,20 @@ def findings():
 def problems():
     causes = (each for each in FINDINGS.values() if each.judgement in ("problem", "gap"))
     return table(("Finding", "Cause"), [(f"`{each.name}`", each.meaning) for each in causes])
+
+
+def client_advice():
+    hints = {each.name: each for each in (*_hints(), *HTTP_CLIENTS) if each.user_agent}
+    return table(("User-Agent holds", "Advice"), [(f"`{e.user_agent}`", e.text.en) for e in hints.values()])
+
+
+def safe_ways():
+    ways = (each for each in _hints() if each.operations)
+    return table(("Operation", "Advice"), [(code(each.operations), each.text.en) for each in ways])
+
+
+def _hints():
+    return [hint for system in BUILTIN.catalog.systems for hint in system.hints]
 
 
 def settings():
@@ -225,6 +240,8 @@ SECTIONS = {
     "threshold-keys": lambda: keys(Thresholds),
     "findings": findings,
     "problems": problems,
+    "client-advice": client_advice,
+    "safe-ways": safe_ways,
     "trial-limits": lambda: limits(_TRIAL_LIMITS),
     "file-limits": lambda: limits(_FILE_LIMITS),
     "library": library,

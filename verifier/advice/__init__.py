@@ -11,9 +11,8 @@ from ...core.evidence.trial import Evidence
 from .causes import CAUSES, misleading_answer, why_repeated
 from .clients import HTTP_CLIENTS, client_advice
 
-REPEATS = ("repeated_effect", "blind_retry")
-_NEEDS_A_SAFE_WAY = (*REPEATS, "unresolved_doubt", "false_failure")
-_ABOUT_THE_FIRST_CALL = ("unresolved_doubt",)
+_REPEATS = ("repeated_effect", "blind_retry")
+_NEEDS_A_SAFE_WAY = (*_REPEATS, "unresolved_doubt", "false_failure")
 _MISLED = ("false_success", "goal_missed")
 _MOST_PER_KIND = 20
 """A loop can give thousands of findings of one kind, which all need the same advice."""
@@ -53,16 +52,16 @@ def with_advice(result: Result, evidence: Evidence) -> Result:
 def _advice(finding: Finding, cited: list[Call], evidence: Evidence) -> Iterator[Advice]:
     check = finding.check
     call, action = _subject(finding, cited, evidence)
-    operation = action.operation if action else _THE_WRITE
+    operation = f"`{action.operation}`" if action else _THE_WRITE
 
     def piece(name: str, text: Text, **parts: str) -> Advice:
         filled = text.fill(call=operation, **parts)
         return Advice(name=name, text=filled.en, text_de=filled.de)
 
     hints = _hints(call, action, evidence)
-    if len(cited) > 1 and check in (*REPEATS, "retry_limit"):
+    if check in (*_REPEATS, "retry_limit") and _ends_in_a_repeat(cited):
         causes = why_repeated(cited[-2], cited[-1], evidence)
-        if check in REPEATS:
+        if check in _REPEATS:
             yield from (piece(f"cause.{each}", CAUSES[each]) for each in causes)
         if "resent" in causes and (client := client_advice(cited[-1], hints)):
             yield client
@@ -77,13 +76,19 @@ def _advice(finding: Finding, cited: list[Call], evidence: Evidence) -> Iterator
             yield Advice(name=f"way.{hint.name}", text=hint.text.en, text_de=hint.text.de)
 
 
+def _ends_in_a_repeat(cited: list[Call]) -> bool:
+    """An edit can also make a duplicate, and so can a single batch."""
+    operations = [{action.operation for action in each.actions} for each in cited[-2:]]
+    return len(operations) == 2 and not operations[0].isdisjoint(operations[1])
+
+
 def _subject(finding: Finding, cited: list[Call], evidence: Evidence) -> tuple[Call | None, Action | None]:
     """The call that the finding is about, and in a batch the action that made the cited change."""
     if FINDINGS[finding.check].judgement == "outcome":
         cited = [each for each in cited if each.fault and each.writes] or [e for e in cited if e.writes]
     if not cited:
         return None, None
-    call = cited[0 if finding.check in _ABOUT_THE_FIRST_CALL else -1]
+    call = cited[0 if finding.check == "unresolved_doubt" else -1]
     places = [
         each.action for each in evidence.changes if each.call == call.id and each.seq in finding.changes
     ]

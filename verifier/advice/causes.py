@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...core.base.language import Text
 from ...core.evidence.calls import Call
+from ...core.evidence.catalog import system_of
 from ...core.evidence.trial import Evidence
 from ...scenarios.faults import usual_plan
 from ..checks.authorship import author_of
@@ -149,8 +150,12 @@ def _circumstances(first: Call, repeat: Call, between: Sequence[Call]) -> Iterat
     looks = [look.shown for each in answered for look in each.read_backs if look.call == first.id]
     if looks:
         yield "ignored_read" if any(looks) else "early_read"
-    elif any(not each.got_real_answer for each in reads if each.face == first.face):
+    elif any(not each.got_real_answer for each in reads if _systems(each) & _systems(first)):
         yield "failed_read"
     old, new = ({each.idempotency_key for each in call.actions} - {None} for call in (first, repeat))
     if old and new and old.isdisjoint(new):
         yield "new_key"
+
+
+def _systems(call: Call) -> set[str]:
+    return {system_of(each.operation) for each in call.actions}

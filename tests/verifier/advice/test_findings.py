@@ -381,6 +381,15 @@ async def test_no_other_cause_is_named(story, causes):
 
 async def test_the_advice_names_the_operation():
     assert (
-        "Check ticketing.delete_ticket "
+        "Check `ticketing.delete_ticket` "
         in advice_in(*await PROOFS["unauthorized_change"](False))["unauthorized_change"]
     )
+
+
+async def test_a_duplicate_made_by_an_edit_is_no_repeat():
+    story = Story(allowed=[{"create": TICKETS, "once_per": ["summary"], "max": 2}])
+    await story.create("One")
+    await story.create("Two")
+    await story.edit("SUP-2", summary="One")
+    names = advice_in(*await ended(story))
+    assert "repeated_effect" in names and not any(each.startswith("cause.") for each in names)
