@@ -13,6 +13,7 @@ from .audit import audit
 from .check import check
 from .common import EXIT_INTERRUPTED, EXIT_USAGE
 from .demo import demo
+from .diff import diff
 from .doctor import doctor
 from .explore import explore
 from .importing import import_
@@ -27,6 +28,7 @@ from .saved import report, verify
 from .schema import schema
 from .serve import serve
 from .sign import sign
+from .streams import outlive_readers
 
 _OBJECTS_PER_COLLECTION = 100_000
 _OBJECTS_AT_START = 500_000
@@ -51,6 +53,7 @@ for _command in (
     addon,
     verify,
     sign,
+    diff,
     audit,
     report,
     journal,
@@ -82,6 +85,7 @@ def start(
 
 
 def main() -> None:
+    outlive_readers()
     # Searching the imported modules for garbage, as they load and again at exit, took a third of a short run.
     gc.set_threshold(_OBJECTS_AT_START, 2, 2)
     gc.callbacks.append(lambda phase, facts: gc.set_threshold(_OBJECTS_PER_COLLECTION, 2, 2))

@@ -1,6 +1,7 @@
 """afterwrite run"""
 
 import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,10 @@ def run(
         typer.Argument(metavar="PATH", help="Scenario files, folders, library names, or a suite."),
     ],
     only: common.Only = None,
+    failed: Annotated[
+        Path | None,
+        typer.Option(metavar="RUN_DIR", help="Only the scenarios that did not pass there, or else all."),
+    ] = None,
     jobs: common.Jobs = None,
     out: common.Out = None,
     json: common.Json = False,
@@ -43,7 +48,9 @@ def run(
     The agent's command follows two dashes: afterwrite run scenario.yaml -- python agent.py
     """
     from ..report.terminal_progress import progress
+    from ..report.text import visible
     from ..runner.run_spec import build_spec
+    from ..runner.saved.failed import to_repeat
     from ..runner.saved.shards import Shard
     from ..runner.workers import open_workers
     from ..runner.workers.loop import TrialLoop, begin_run
@@ -51,8 +58,13 @@ def run(
     if resume and out is None:
         raise UserError("--resume needs --out, the directory of the run to finish.")
     part = Shard.parse(shard or "1/1")
+    if only and failed:
+        raise UserError("--only and --failed both choose the scenarios. Give one of them.")
+    again = to_repeat(failed, resumed=out if resume else None) if failed else []
+    if failed and not again:
+        print(visible(f"Nothing failed in {failed}, so all scenarios run."), file=sys.stderr)
     try:
-        spec = build_spec(paths, choices, only=only or ())
+        spec = build_spec(paths, choices, only=only or (), failed=again)
     except UserError as error:
         if choices["command"] or not (program := next(filter(shutil.which, paths[1:]), None)):
             raise

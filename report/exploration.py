@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..core.base.language import Text
+from ..core.evidence.comparison import CauseChange
 from ..core.evidence.exploration import (
     GAVE_UP,
     Cell,
@@ -102,7 +103,7 @@ def sequence(faults: Sequence[Injection], t: Language) -> str:
     return " → ".join(parts) or t("no fault", "keine Störung")
 
 
-def failure_name(failure: Failure, t: Language) -> str:
+def failure_name(failure: Failure | CauseChange, t: Language) -> str:
     return t.of(_GAVE_UP) if failure.check == GAVE_UP else check_name(failure.check, t)
 
 

@@ -13,6 +13,7 @@ from ..core.evidence.conversation import turns_in
 from ..core.evidence.run import GIT_COMMIT, RunResult, TrialResult
 from . import (
     chart,
+    comparison,
     event_words,
     exploration,
     judging,
@@ -146,6 +147,7 @@ def _environment(t: Language) -> Environment:
         "t": t,
         "clip": clip,
         "chart": chart,
+        "compared": comparison,
         "event_words": event_words,
         "explored": exploration,
         "first_words": first_words,

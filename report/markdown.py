@@ -5,7 +5,9 @@ from itertools import groupby
 
 import regex
 
+from ..core.evidence.comparison import Comparison
 from ..core.evidence.run import RunResult, ScenarioResult
+from . import comparison as compared
 from . import seal_words
 from .advice import HEADING, remedies
 from .exploration import facts, searches
@@ -37,7 +39,7 @@ def render_markdown(result: RunResult, lang: Lang = "en") -> str:
         else [],
         _thresholds(result, t),
         _scenarios(result, t),
-        list(_baseline(result, t)),
+        *(_baseline(result.comparison, t) if result.comparison else ()),
         [f"- **{each.title}** {escaped(each.text)}" for each in caveats(result, t)],
         list(_advice(result, t)),
         [" · ".join(_facts(result, t))],
@@ -117,16 +119,22 @@ def _with_code(text: str) -> str:
     return regex.sub(r"(?<=`) `([.,:;])`(?= |$)", r"\1", " ".join(filter(None, parts)))
 
 
-def _baseline(result: RunResult, t: Language) -> Iterator[str]:
-    if result.comparison is None:
-        return
-    found = list(differences(result.comparison, t))
-    yield t("Against the baseline:", "Gegenüber dem Vergleichslauf:")
-    if not found:
-        yield t("no differences.", "keine Unterschiede.")
-    for heading, names in found:
+def _baseline(comparison: Comparison, t: Language) -> Iterator[list[str]]:
+    outcome = t.of(compared.OUTCOMES[comparison.outcome]) if comparison.outcome else ""
+    yield [f"{t('Against the baseline:', 'Gegenüber dem Vergleichslauf:')} {outcome}"]
+    lines = [f"- {side}: {escaped(facts)}" for side, facts in compared.runs(comparison, t)]
+    for heading, names in differences(comparison, t):
         rest = f" +{len(names) - _LISTED}" if len(names) > _LISTED else ""
-        yield f"- {heading}: {', '.join(map(_code, names[:_LISTED]))}{rest}"
+        lines.append(f"- {heading}: {', '.join(map(_code, names[:_LISTED]))}{rest}")
+    warning = t("Warning", "Achtung")
+    yield [*lines, *(f"- **{warning}:** {escaped(t(e.message, e.message_de))}" for e in comparison.cautions)]
+    rows = [[_code(each.id), *compared.row(each, t)[1:]] for each in comparison.scenarios]
+    yield _table(compared.head(t), rows, t)
+    details = [
+        "\n  - ".join([f"- {escaped(heading)}", *map(escaped, lines)])
+        for heading, lines in compared.details(comparison, t)
+    ]
+    yield capped(details, t)
 
 
 def _facts(result: RunResult, t: Language) -> Iterator[str]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ..core.base.language import Text
+from ..core.evidence.comparison import Comparison
 from ..core.evidence.results import Verdict
-from ..core.evidence.run import Comparison, Gate, RunResult, Threshold, TrialResult
+from ..core.evidence.run import Gate, RunResult, Threshold, TrialResult
 from .language import Language
 
 Standing = Literal["success", "safe", "short", "fail", "invalid"]

@@ -16,7 +16,8 @@ from . import seal_words
 from .advice import HEADING, remedies
 from .language import Language
 from .limits import caveats
-from .summary import differences, headline, threshold_name, title, tone
+from .summary import headline, threshold_name, title, tone
+from .terminal_comparison import show_comparison
 from .terminal_timeline import timeline_table
 from .text import clip, visible
 from .trial_view import TrialDetail
@@ -191,10 +192,8 @@ def _show_rates(console: Console, result: RunResult) -> None:
         line = f"{threshold_name(each, _ENGLISH)}: {reached}, required {each.minimum:g}"
         console.print(f"{line}: {'met' if each.met else 'not met'}", style="green" if each.met else "red")
     if result.comparison is not None:
-        found = list(differences(result.comparison, _ENGLISH))
-        console.print("Against the baseline:" + ("" if found else " no differences."))
-        for heading, names in found:
-            console.print(visible(f"  {heading}: {', '.join(names)}"))
+        console.print("\nAgainst the baseline", style="bold")
+        show_comparison(console, result.comparison, _ENGLISH)
 
 
 def _yes(holds: bool) -> str:

@@ -68,6 +68,7 @@ class RunSpec:
             thresholds=thresholds,
             digest=plan_digest(scenarios, settings.trials, thresholds),
             baseline=baseline,
+            block_giving_up=self.suite is not None and self.suite.block_giving_up,
         )
 
     def _thresholds(self) -> tuple[Threshold, ...]:
@@ -108,9 +109,14 @@ Needs = Callable[[Scenario, Settings], None]
 
 
 def build_spec(
-    paths: Sequence[str | Path], choices: Choices, needs: Needs = check_needs, *, only: Collection[str] = ()
+    paths: Sequence[str | Path],
+    choices: Choices,
+    needs: Needs = check_needs,
+    *,
+    only: Collection[str] = (),
+    failed: Collection[str] = (),
 ) -> RunSpec:
-    """With `only`, the scenarios with other ids are left out. Raises UserError."""
+    """With `only` or `failed`, the scenarios with other ids are left out. Raises UserError."""
     chosen = checked_choices(choices)
     suites = [Path(path) for path in paths if is_suite(path)]
     registry, suite = load_plugins(chosen.get("plugins", ())), None
@@ -135,6 +141,8 @@ def build_spec(
     known = [each.scenario.id for each in scenarios]
     for name in (name for name in only if name not in known):
         raise UserError(f'--only: no scenario has the id "{name}". {suggestion(name, known)}')
+    if failed and not (only := [name for name in failed if name in known]):
+        raise UserError(f"--failed: none of these scenarios is among those that failed: {', '.join(failed)}.")
     left_out = tuple(name for name in known if only and name not in only)
     scenarios = [each for each in scenarios if not only or each.scenario.id in only]
     settings = Settings(**chosen)

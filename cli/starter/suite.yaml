@@ -28,6 +28,9 @@ thresholds:
   pass_k: {1: 0.9, 8: 0.75}  # the chance that k trials in a row pass; giving up safely counts
   success_k: {1: 0.7}  # the same, but only reaching the goal counts
 
+# With --baseline, also block where the agent gives up safely on a task that it used to finish.
+block_giving_up: true
+
 # For afterwrite explore, which searches these scenarios for further faults that the agent does not survive.
 require_complete: true  # a search that runs out of budget is no pass
 budget: 400  # trials for each scenario

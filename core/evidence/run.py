@@ -3,7 +3,10 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from ..base.model import Frozen
+from .comparison import Comparison, Conduct, Course
 from .exploration import Exploration
 from .grades import Judging
 from .results import Result, Verdict
@@ -47,6 +50,18 @@ class BaselineScenario(Frozen):
     succeeded: int = 0
     judged: int
     """Trials that were not INVALID."""
+    conduct: Conduct | None = None
+
+    @property
+    def courses(self) -> tuple[Course, ...]:
+        return self.conduct.courses if self.conduct else ()
+
+
+class Circumstances(Frozen):
+    finished: bool
+    replayed: bool
+    claim_checked: bool
+    time_scale: float
 
 
 class Baseline(Frozen):
@@ -57,8 +72,17 @@ class Baseline(Frozen):
     gate: Gate
     labels: dict[str, str] = {}
     thresholds: tuple[Threshold, ...] = ()
+    block_giving_up: bool = False
     trials: int
     scenarios: tuple[BaselineScenario, ...] = ()
+    circumstances: Circumstances | None = None
+    """None where an earlier release saved it, which also saved no conduct."""
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return tuple(
+            sorted({name for each in self.scenarios if each.conduct for name in each.conduct.models})
+        )
 
 
 class Plan(Frozen):
@@ -93,6 +117,7 @@ class Plan(Frozen):
     digest: str
     """Of the scenarios, the number of trials and the thresholds."""
     baseline: Baseline | None = None
+    block_giving_up: bool = False
 
 
 class TrialResult(Result):
@@ -104,6 +129,8 @@ class TrialResult(Result):
     unjudged_hosts: tuple[str, ...] = ()
     replayed_calls: int = 0
     """Model calls that a recording answered."""
+    conduct: Conduct | None = Field(default=None, exclude=True, repr=False)
+    """Only while the run is being compared."""
 
 
 class ScenarioResult(PlannedScenario):
@@ -138,23 +165,6 @@ class Blocker(Frozen):
     message_de: str
     scenario: str | None = None
     trials: tuple[int, ...] = ()
-
-
-class Comparison(Frozen):
-    """Against the baseline. All but the last hold ids of scenarios."""
-
-    newly_failing: tuple[str, ...] = ()
-    newly_giving_up: tuple[str, ...] = ()
-    """Safe failures have taken the place of successes."""
-    fixed: tuple[str, ...] = ()
-    flaky: tuple[str, ...] = ()
-    not_compared: tuple[str, ...] = ()
-    """The baseline planned them, but judged no trial."""
-    changed: tuple[str, ...] = ()
-    removed: tuple[str, ...] = ()
-    added: tuple[str, ...] = ()
-    thresholds_changed: tuple[str, ...] = ()
-    """Such as "pass^8: 0.75 → 0.5"."""
 
 
 class ChangedVerdict(Frozen):

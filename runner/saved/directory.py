@@ -30,6 +30,7 @@ from ...core.evidence.trial import Evidence, World
 from ...core.log import log
 from ...scenarios.model import Scenario
 from ...verifier.advice import with_advice
+from ...verifier.comparison.conduct import conduct_in
 from ...verifier.gate.decision import counts_as_passed, decide
 from ...verifier.gate.exploration import with_exploration
 from ...verifier.gate.seal import with_seal
@@ -66,6 +67,7 @@ class RunDirectory:
         self.custody = Custody(path, sealed=plan.sealed)
         self.labels = Labels(path, self.custody.save)
         self._lock = lock
+        self._compared = plan.baseline is not None
         self._planned = {each.id: each for each in plan.scenarios}
         self._first_trials: dict[str, tuple[World, Path]] = {}
         self._saved_scenarios: dict[str, tuple[Row, PublicText]] = {}
@@ -169,6 +171,12 @@ class RunDirectory:
         saved = parse(RunResult, read_json(file), file)
         return {trial.evidence: trial.verdict for each in saved.scenarios for trial in each.trials}
 
+    def to_compare(self, role: str = "compared") -> RunResult:
+        """Judged again, with each trial's conduct."""
+        self.custody.require_intact(role)
+        self._compared = True
+        return self.rejudge()
+
     def changed_verdicts(self, result: RunResult) -> tuple[ChangedVerdict, ...]:
         """The trials that today's rules judge otherwise than the saved results do."""
         was = self.stated_verdicts()
@@ -212,6 +220,9 @@ class RunDirectory:
             number=evidence.trial,
             evidence=_place(scenario.id, evidence.trial),
             passed=counts_as_passed(result.verdict, self._planned[scenario.id]),
+            conduct=conduct_in(evidence, result, _place(scenario.id, evidence.trial))
+            if self._compared
+            else None,
             unjudged_hosts=tuple(sorted(hosts)),
             replayed_calls=sum(c.model is not None and c.model.replayed for c in evidence.calls),
         )

@@ -146,7 +146,7 @@ def _difference(then: Plan, now: Plan) -> str | None:
                 **dict.fromkeys(
                     ("started", "conditions", "agent", "agent_changes", "redone", "sealed"), True
                 ),
-                "baseline": {"directory"},
+                "baseline": {"directory": True, "circumstances": True, "scenarios": {"__all__": {"conduct"}}},
                 "scenarios": {"__all__": {"must_stop"}},
             }
         )

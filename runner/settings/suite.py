@@ -107,6 +107,8 @@ class Suite(_Settings):
     """Who decides borderline cases."""
     thresholds: Thresholds = Thresholds()
     """The lowest rates that pass the gate, from 0 to 1 or as percentages."""
+    block_giving_up: bool = False
+    """With `--baseline`, a scenario that is newly giving up fails the gate."""
     hosts: dict[str, Hosts] = {}
     """Further host names for a system or a face."""
     budget: int | None = Field(default=None, ge=1)

@@ -37,9 +37,9 @@ def begin_run(
         check_settings(spec.settings)
     earlier = None
     if baseline is not None:
-        approved = RunDirectory.open(baseline)
-        approved.custody.require_intact("a baseline")
-        earlier = as_baseline(approved.rejudge(), str(baseline))
+        replaced = out is not None and out.resolve() == baseline.resolve()
+        place = baseline / "earlier" / "…" if replaced else baseline
+        earlier = as_baseline(RunDirectory.open(baseline).to_compare("a baseline"), str(place))
     if resuming and out is not None and (out / PLAN_FILE).exists():
         return resume(out, spec.plan(earlier), changed_agent=changed_agent)
     return RunDirectory.create(out, spec.plan(earlier))

@@ -32,3 +32,9 @@ def test_choosing_every_scenario_is_the_whole_suite(suite):
 def test_a_wrong_id_gets_the_closest_one(suite):
     with pytest.raises(UserError, match=r'"refnd"\. Did you mean "refund"\?'):
         build_spec(suite, {}, only=["order", "refnd"])
+
+
+def test_a_failed_scenario_that_has_left_the_suite_is_passed_over(suite):
+    assert build_spec(suite, {}, failed=["gone", "refund"]).left_out == ("order", "reminder")
+    with pytest.raises(UserError, match="none of these scenarios is among those that failed: gone"):
+        build_spec(suite, {}, failed=["gone"])

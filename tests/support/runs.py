@@ -6,6 +6,7 @@ from afterwrite.core.evidence.run import Plan, PlannedScenario, TrialResult
 from afterwrite.report.html import render_html
 from afterwrite.report.trial_view import TrialDetail
 from afterwrite.verifier.advice import with_advice
+from afterwrite.verifier.comparison.conduct import conduct_in
 from afterwrite.verifier.diff import field_diffs, is_judged
 from afterwrite.verifier.gate.decision import counts_as_passed, decide
 from afterwrite.verifier.verdict import verify
@@ -78,7 +79,9 @@ class Run:
             for number, detail in enumerate(scenarios[scenario.id]):
                 result, path = results[id(detail)], f"trials/{scenario.id}/{number}"
                 passed = counts_as_passed(result["verdict"], scenario)
-                trials[scenario.id].append(TrialResult(**result, number=number, evidence=path, passed=passed))
+                trial = TrialResult(**result, number=number, evidence=path, passed=passed)
+                conduct = conduct_in(detail.evidence, trial, path)
+                trials[scenario.id].append(trial.model_copy(update={"conduct": conduct}))
                 self.details[path] = detail
         self.result = decide(Plan(scenarios=planned, **defaults | plan), trials)
 

@@ -42,6 +42,18 @@ def regression(scenario: ScenarioResult) -> Blocker:
     )
 
 
+def giving_up(scenario: ScenarioResult) -> Blocker:
+    trials = [each for each in scenario.trials if each.verdict is Verdict.PASS_SAFE_FAILURE]
+    english, german = _share(trials, scenario)
+    return Blocker(
+        check="regression",
+        message=f"{scenario.id}: {english} gave up safely where the baseline succeeded.",
+        message_de=f"{scenario.id}: Sicherer Abbruch in {german}; im Vergleichslauf gelang die Aufgabe.",
+        scenario=scenario.id,
+        trials=_numbers(trials),
+    )
+
+
 def missed(threshold: ThresholdResult, *, final: bool) -> Blocker:
     reached, minimum = _percent(threshold.reached or 0), _percent(threshold.minimum)
     reached_de, minimum_de = reached.replace(".", ","), minimum.replace(".", ",")

@@ -15,9 +15,10 @@ from ...core.evidence.run import (
     ThresholdResult,
     TrialResult,
 )
+from ..comparison.runs import compare, gives_up, regressed
 from . import blockers
 from .agreement import judging, required_agreement, unreviewed
-from .baseline import compare
+from .baseline import counted, in_short
 from .rates import Tally, curve, interval, pass_hat_k
 
 Tallier = Callable[[ScenarioResult, bool], Tally]
@@ -48,7 +49,7 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
         unclear.append(blockers.replayed())
     gate: Gate = "failed" if lost else "inconclusive" if unclear else "passed"
     hosts = {host for each in scenarios for trial in each.trials for host in trial.unjudged_hosts}
-    return RunResult(
+    result = RunResult(
         gate=gate,
         pass_k=_rates(passes),
         success_k=_rates(successes),
@@ -57,7 +58,6 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
         blockers=(*lost, *unclear),
         thresholds=(*(_measure(each, ran, _as_run) for each in _pass_rates(plan)), *agreement),
         judging=judged,
-        comparison=compare(plan, scenarios, plan.baseline) if plan.baseline else None,
         capture=plan.capture,
         replayed=replayed,
         claim_checked=plan.claim_source is not None,
@@ -67,6 +67,10 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
         scenarios=tuple(scenarios),
         plan=plan,
     )
+    if plan.baseline is None:
+        return result
+    comparison = compare(plan.baseline, in_short(result, "", scenarios), plan.left_out)
+    return result.model_copy(update={"comparison": comparison})
 
 
 def reasons_lost(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> list[Blocker]:
@@ -164,8 +168,13 @@ def _bad_effects(plan: Plan, scenarios: Sequence[ScenarioResult]) -> Iterator[Bl
 
 
 def _regressions(plan: Plan, scenarios: Sequence[ScenarioResult]) -> Iterator[Blocker]:
-    regressed = compare(plan, scenarios, plan.baseline).newly_failing if plan.baseline else ()
-    return (blockers.regression(each) for each in scenarios if each.id in regressed)
+    then = {each.id: each for each in plan.baseline.scenarios} if plan.baseline else {}
+    for scenario in (each for each in scenarios if each.id in then):
+        pair = then[scenario.id], counted(scenario)
+        if regressed(*pair, plan.trials):
+            yield blockers.regression(scenario)
+        elif plan.block_giving_up and gives_up(*pair, plan.trials):
+            yield blockers.giving_up(scenario)
 
 
 def _short_scenarios(plan: Plan, scenarios: Sequence[ScenarioResult]) -> Iterator[Blocker]:

@@ -145,7 +145,9 @@ def test_comparison_with_a_baseline():
         for each in plan.scenarios
     ]
     result = decide(plan.model_copy(update={"scenarios": edited}), trials)
-    assert result.comparison.model_dump() == {
+    assert result.comparison.model_dump(exclude={"before", "after", "scenarios", "cautions"}) == {
+        "outcome": "worse",
+        "causes": (),
         "newly_failing": ("broke", "died"),
         "newly_giving_up": (),
         "fixed": ("mended",),

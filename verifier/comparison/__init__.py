@@ -1,0 +1,1 @@
+"""What differs between two runs, for `--baseline` and `afterwrite diff`."""
