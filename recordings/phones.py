@@ -35,6 +35,8 @@ _WEAK_CUE = re.compile(
     re.IGNORECASE,
 )
 _LABEL_AFTER = re.compile(r" {0,3}\((?:phone|tel|fax|cell|mobile?|office|home|work|direct|[whcmof])\)", re.I)
+_IN_A_SIGNATURE = re.compile(r"^[ >]*[0-9]{2,4}(?: [0-9]{2,4}){2,4} +(?:--?|[|/·•]) +[\w.+-]+@", re.M)
+"""A line of a grouped number and an address."""
 _OTHER_CUE = re.compile(
     r"(?:bestell(?:ung)?|auftrags?|rechnungs?|kunden|artikel|sendungs?|vertrags?|konto|lieferschein|belegs?"
     r"|vorgangs?|serien|steuer|referenz|order|invoice|customer|item|tracking|account|serial|reference|ticket"
@@ -81,6 +83,7 @@ def _phone_within(text: str, found: re.Match[str]) -> tuple[int, int, str] | Non
                 position = start + skipped.end()
                 continue
             hinted = _WEAK_CUE.search(before) or _LABEL_AFTER.match(text, found.end())
+            hinted = hinted or _IN_A_SIGNATURE.match(text, start - len(before.rpartition("\n")[2]))
             cued = bool(hinted) and sum(map(str.isdigit, rest)) >= 7 and not _ISO_DATE.match(rest)
         if number := _leading_number(rest, cued):
             return start, start + number[0], number[1]

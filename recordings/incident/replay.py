@@ -81,7 +81,7 @@ class Replay:
         elif writes:
             for index, action in writes:
                 self._write(step, action, [each for each in planned.changes if each.action == index], planned)
-        elif not planned.actions and step.request.method != "GET" and not step.refused:
+        elif not planned.actions and not step.refused and _is_refusal_telling(step, planned):
             self._note_refusal(step, planned)
         else:
             self.reads += [(step, action.operation) for action in planned.actions[:1]]
@@ -207,6 +207,11 @@ class Replay:
                     attempt.proof = step
                 elif values or change.after is None:
                     attempt.misses.append(step)
+
+
+def _is_refusal_telling(step: Step, planned: Outcome[Response]) -> bool:
+    """A read meets the state of the last write, so it may miss a record. A 400 recurs in a trial."""
+    return step.request.method != "GET" or planned.reply.status == 400
 
 
 def _altered(change: Change) -> Row:

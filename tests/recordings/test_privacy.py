@@ -143,3 +143,11 @@ def test_numbers_as_people_sign_with_them(text, number):
 @pytest.mark.parametrize("when", ["01.02.2027", "2027-02-01", "10.30-11.30", "10:30"])
 def test_the_time_for_a_call_stays(when):
     assert Disguise().text(f"Call me on {when}.") == f"Call me on {when}."
+
+
+def test_a_grouped_number_before_an_address_in_a_signature():
+    assert (
+        Disguise().text("Ann\n  912 34 567 | ann@kite.example")
+        == "Ann\n  +49 30 23125001 | person1@domain1.example"
+    )
+    assert Disguise().text("91234567 - ann@kite.example").startswith("91234567")

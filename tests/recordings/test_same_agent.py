@@ -70,6 +70,13 @@ RECORDINGS = {
     "components": [create(components=[{"id": "10001"}, {"id": "10000"}], fixVersions=[{"id": "10900"}])],
     "options": [create(customfield_1={"id": "10001"}, customfield_2=[{"id": "10001"}, {"id": "10000"}])],
     "cascade": [create(customfield_10100={"id": "1", "child": {"id": "2"}}, customfield_7=[{"key": "a"}])],
+    "searches by own fields": [
+        create(customfield_10050="A-184"),
+        *(
+            entry("POST", f"{JIRA}/search/jql", {"jql": jql}, {"issues": []})
+            for jql in ('project = SUP AND "Order no" ~ "A-184"', "cf[10077] is EMPTY AND priority = Blocker")
+        ),
+    ],
     "lacking fields": [create(timetracking={"originalEstimate": "1h"}, security={"id": "3"})],
     "user by name": [create(assignee={"name": "ann"})],
     "subtask": [create(issuetype={"name": "Unteraufgabe"}, parent={"id": "20115"})],
@@ -189,3 +196,15 @@ def test_an_outlook_folder_that_is_looked_up_by_name(tmp_path, name, folder, see
     )
     assert scenario.goal[0].where["folder"] == folder
     assert len(scenario.state["mail"].get("folders", ())) == seeded
+
+
+def test_a_field_s_description_is_no_priority_and_a_refused_search_is_listed(tmp_path):
+    fields = {"priority": {"id": "priority", "name": "Priority"}}
+    scenario, text = imported(
+        tmp_path,
+        entry("GET", f"{JIRA}/issue/SUP-7/editmeta", answer={"fields": fields}),
+        entry("GET", f"{JIRA}/search/jql?jql=Plant%3DNord", answer={"issues": []}),
+        create(),
+    )
+    assert "settings" not in scenario.state["ticketing"]
+    assert "Field 'Plant' does not exist" in " ".join(text.replace("#", "").split())

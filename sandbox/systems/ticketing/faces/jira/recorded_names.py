@@ -55,13 +55,14 @@ class SiteNames:
         for name in node.keys() & _KINDS.keys():
             for each in list_at(node, name) or list_at(node, name, "allowedValues") or [node[name]]:
                 self._learn(_KINDS[name], each)
-        for kind in ("priority", "resolution"):
+        for kind in ("priority", "resolution") if "-" in text_at(node, "key") else ():  # of an issue
             self._seen[_KINDS[kind]].append(text_at(node, "fields", kind, "name"))
         if (id := text_at(node, "id")) and (value := text_at(node, "value")):
             self.by_id["options"].setdefault(id, value)
 
     def _learn(self, kind: str | None, node: JsonValue) -> None:
-        if kind and (id := text_at(node, "id")) and (name := text_at(node, "name")):
+        # A field's own description stands under the same key, with a word for an id.
+        if kind and (id := text_at(node, "id")).isdecimal() and (name := text_at(node, "name")):
             self.by_id[kind].setdefault(id, name)
 
     def use(self, kind: str, reference: JsonValue, unread: str = "") -> str:

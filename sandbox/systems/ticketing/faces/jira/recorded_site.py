@@ -12,6 +12,8 @@ from ......core.base.foreign_json import at, filled, json_in, list_at, object_at
 from ......core.base.model import Row
 from ......core.base.wire import Request
 from ...records import Project
+from .fields import SYSTEM_FIELDS
+from .names import SPRINT_FIELD
 from .recorded_names import SiteNames
 
 TICKET_KEY = re.compile(r"([A-Z][A-Z0-9_]*)-[1-9][0-9]*")
@@ -21,6 +23,10 @@ ROLES = ("parent", "inwardIssue", "outwardIssue")
 _PROJECT_KEY = re.compile(r"[A-Z][A-Z0-9_]*")
 _CATEGORIES = {"new": "to_do", "indeterminate": "in_progress", "done": "done"}
 _CUSTOM = re.compile(r"customfield_[0-9]{1,9}")
+_SEARCHED_BY_NUMBER = re.compile(r"\bcf\[([0-9]{1,9})\]", re.IGNORECASE)
+_SEARCHED_BY_NAME = re.compile(
+    r"""["']([^"'=~]{1,255})["'] *[=~] *[\\"']*([^\\"'()]+?)(?=[\\"')]| AND | OR |$)""", re.I
+)
 _API = re.compile(r".*?/rest/\w+/[\w.]+")
 _NUMBER = re.compile(r"(?<![\w.-])[0-9]{1,18}(?![\w.-])")
 _USUAL_TYPES: tuple[str, ...] = Project.model_fields["types"].default
@@ -62,10 +68,24 @@ class Site:
             project = text_at(json_in(request.body), "fields", "project", "id")
             if project and (key := TICKET_KEY.fullmatch(text_at(answer, "key"))):
                 self._learn({"key": key[1], "id": project})
+        for request, _ in calls:
+            self._learn_searched(
+                " ".join((*request.query.get("jql", ()), text_at(json_in(request.body), "jql")))
+            )
         self._make_up_keys(calls)
         self._make_up_transitions()
         self._offered = self._offer()
         self.settings = self._settings(calls)
+
+    def _learn_searched(self, jql: str) -> None:
+        """A search names a custom field by its number, or by a name that only the value ties to an id."""
+        for id in (f"customfield_{number}" for number in _SEARCHED_BY_NUMBER.findall(jql)):
+            if id != SPRINT_FIELD:
+                self._read.setdefault(id, [])
+        for name, value in _SEARCHED_BY_NAME.findall(jql):
+            for id, written in self._written.items():
+                if _CUSTOM.fullmatch(id) and value.strip() in map(_plain, written) and _is_own(name):
+                    self._field_names.setdefault(id, name)
 
     def _offer(self) -> Row:
         """What every project has of its own."""
@@ -216,6 +236,10 @@ class Site:
         if isinstance(first, list | int | float):
             return row | {"type": "labels" if isinstance(first, list) else "number"}
         return row
+
+
+def _is_own(field: str) -> bool:
+    return field.casefold() not in ("text", "comment", "key", *map(str.casefold, SYSTEM_FIELDS))
 
 
 def _plain(value: JsonValue) -> JsonValue:
