@@ -68,6 +68,7 @@ class RunDirectory:
         self.labels = Labels(path, self.custody.save)
         self._lock = lock
         self._compared = plan.baseline is not None
+        self._nameless: dict[str, str] = {}
         self._planned = {each.id: each for each in plan.scenarios}
         self._first_trials: dict[str, tuple[World, Path]] = {}
         self._saved_scenarios: dict[str, tuple[Row, PublicText]] = {}
@@ -175,7 +176,14 @@ class RunDirectory:
         """Judged again, with each trial's conduct."""
         self.custody.require_intact(role)
         self._compared = True
-        return self.rejudge()
+        result = self.rejudge()
+        if result.exploration is None:
+            return result
+        # A case's id is its place in the search, and must not make it look like another scenario.
+        cases = (
+            each.model_copy(update={"digest": self._nameless.get(each.id, "")}) for each in result.scenarios
+        )
+        return result.model_copy(update={"scenarios": tuple(cases)})
 
     def changed_verdicts(self, result: RunResult) -> tuple[ChangedVerdict, ...]:
         """The trials that today's rules judge otherwise than the saved results do."""
@@ -208,6 +216,8 @@ class RunDirectory:
             planned = self._planned.get(scenario.id)
             if planned is None or planned.digest != scenario_digest(scenario):
                 raise UserError(f"{directory / SCENARIO_FILE}: is not the scenario that the run began with.")
+            if self._compared:
+                self._nameless[scenario.id] = scenario_digest(scenario.model_copy(update={"id": ""}))
             self._loaded = data, scenario, with_german_nouns(evidence.world)
         return self._loaded[1], evidence.model_copy(update={"world": self._loaded[2]})
 

@@ -12,6 +12,7 @@ def to_repeat(run: Path, resumed: Path | None = None) -> list[str]:
     directory = RunDirectory.open(run)
     if resumed is not None and resumed.resolve() == run.resolve():  # it is the repeat itself by now
         return [each.id for each in directory.plan.scenarios]
+    directory.custody.require_intact("repeated")
     result = directory.rejudge()
     if result.exploration is not None:
         raise UserError(f"--failed: {run} is an exploration. To repeat what it found, run {run / FOUND}.")

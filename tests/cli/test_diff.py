@@ -48,8 +48,8 @@ def test_explorations_show_the_cause_that_came_and_went(tmp_path):
         )
     for order, state in ((("careful", "careless"), "came"), (("careless", "careful"), "went")):
         done = afterwrite("diff", *order, "--json", cwd=tmp_path)
-        cause = next(each for each in json.loads(done.stdout)["causes"] if each["check"] == "repeated_effect")
-        assert cause["state"] == state
+        cause = next(each for each in json.loads(done.stdout)["causes"] if each["state"] == state)
+        assert cause["check"] == "blind_retry"
         assert cause["parting"]["worse"]["move"]["name"] == "ticketing.create_ticket"
         assert done.returncode == 1 or state == "went"
 

@@ -1,20 +1,23 @@
 """Compares two saved runs or explorations, or says why they cannot be compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 
 from ...core.base.errors import UserError
 from ...core.evidence.comparison import CauseChange, Comparison
-from ...core.evidence.exploration import FOUND, Exploration, Failure, Injection
+from ...core.evidence.exploration import FOUND, GAVE_UP, Exploration, Failure, Injection
 from ...core.evidence.run import RunResult, ScenarioResult
-from ..comparison.cautions import about_runs, about_scenarios, caution
+from ..comparison.cautions import caution
 from ..comparison.parting import parting
-from ..comparison.runs import change, compare, described, outcome
+from ..comparison.runs import compare, outcome
 from .baseline import in_short, with_conduct
 
 _LISTED = 5
 _ORDER = ("came", "untried_before", "stayed", "untried_after", "went")
 
 Named = tuple[str, RunResult]
+Faults = tuple[Injection, ...]
 
 
 def diff(before: Named, after: Named) -> Comparison:
@@ -35,67 +38,77 @@ def diff(before: Named, after: Named) -> Comparison:
             f"and {after[0]} has {listed[1]}."
         )
     if before[1].exploration and after[1].exploration:
-        return _by_causes(_Search(*before, before[1].exploration), _Search(*after, after[1].exploration))
+        return _by_causes(before, after, (before[1].exploration, after[1].exploration))
     first, second = (in_short(result, name, result.scenarios) for name, result in (before, after))
     return compare(first, second, after[1].plan.left_out)
 
 
 def _subjects(result: RunResult) -> list[str]:
-    return [result.exploration.scenario] if result.exploration else [each.id for each in result.scenarios]
+    if result.exploration is None:
+        return [each.id for each in result.scenarios]
+    return [each.scenario for each in result.exploration.each_search]
 
 
+@dataclass(frozen=True)
 class _Search:
-    def __init__(self, name: str, result: RunResult, exploration: Exploration) -> None:
-        self.exploration = exploration
-        clean = result.scenarios[0]
-        self.run = in_short(result, name, [clean.model_copy(update={"id": exploration.scenario})])
-        self.causes = {_cause(each): each for each in exploration.failures}
-        cases = {
-            (
-                *call.after,
-                Injection(operation=call.operation, nth=call.nth, timing=cell.timing, kind=cell.kind),
-            ): cell.scenario
-            for call in exploration.calls
-            for cell in call.cells
-        } | {each.faults: each.scenario for each in exploration.failures}
-        judged = {each.id: each for each in result.scenarios if len(each.trials) > each.invalid}
-        self.tried: dict[tuple[Injection, ...], ScenarioResult] = {
-            faults: judged[id] for faults, id in ({(): clean.id} | cases).items() if id in judged
-        }
+    """That of one scenario."""
+
+    depth: int
+    """To which it came to its end; 0 if it stopped early."""
+    failures: Sequence[Failure]
+    tried: Mapping[Faults, ScenarioResult]
+    clean: ScenarioResult
 
 
-def _cause(failure: Failure) -> object:
-    """Which status or timing shows it first is chance."""
-    return failure.check, _operations(failure.faults)
+def _searches(result: RunResult, exploration: Exploration) -> Iterator[tuple[str, _Search]]:
+    """Cases are numbered through all searches, and each search begins with the run without faults."""
+    cases = {each.scenario: each.faults for each in exploration.failures}
+    for call in exploration.calls:
+        for cell in call.cells:
+            if cell.scenario is not None:
+                fault = Injection(operation=call.operation, nth=call.nth, timing=cell.timing, kind=cell.kind)
+                cases.setdefault(cell.scenario, (*call.after, fault))
+    numbered = iter(sorted(result.scenarios, key=lambda each: int(each.id.rpartition("-")[2])))
+    for search in exploration.each_search:
+        if own := list(islice(numbered, search.trials)):
+            cases[own[0].id], ids = (), {each.id for each in own}
+            judged = (each for each in own if each.id in cases and len(each.trials) > each.invalid)
+            yield (
+                search.scenario,
+                _Search(
+                    depth=exploration.depth if search.ending == "finished" else 0,
+                    failures=[each for each in exploration.failures if each.scenario in ids],
+                    tried={cases[each.id]: each for each in judged},
+                    clean=own[0].model_copy(update={"id": search.scenario}),
+                ),
+            )
 
 
-def _operations(faults: tuple[Injection, ...]) -> tuple[str, ...]:
-    return tuple(each.operation for each in faults)
-
-
-def _by_causes(before: _Search, after: _Search) -> Comparison:
-    causes = sorted(_causes(before, after), key=lambda each: _ORDER.index(each.state))
-    cautions = [*about_scenarios(before.run, after.run), *about_runs(before.run, after.run)]
-    if len({(each.exploration.depth, each.exploration.exhaustive) for each in (before, after)}) > 1:
+def _by_causes(before: Named, after: Named, explorations: Sequence[Exploration]) -> Comparison:
+    old, new = (
+        dict(_searches(run[1], each)) for run, each in zip((before, after), explorations, strict=True)
+    )
+    first, second = (
+        in_short(result, name, [each.clean for each in searches.values()])
+        for (name, result), searches in ((before, old), (after, new))
+    )
+    clean = compare(first, second, after[1].plan.left_out)
+    causes = {each.id: list(_causes(old[each.id], new[each.id])) for each in clean.scenarios}
+    cautions = list(clean.cautions)
+    if len({(each.depth, each.exhaustive) for each in explorations}) > 1:
         cautions.append(caution("reach"))
-    clean = change(before.run.scenarios[0], after.run.scenarios[0])
-    worse = clean.trend == "worse" or (clean.trend != "unknown" and any(e.state == "came" for e in causes))
-    return Comparison(
-        outcome=outcome(worse, cautions),
-        before=described(before.run),
-        after=described(after.run),
-        scenarios=(clean,),
-        causes=tuple(causes),
-        cautions=tuple(cautions),
+    came = any(each.state == "came" for id, own in causes.items() if id not in clean.changed for each in own)
+    listed = sorted(chain(*causes.values()), key=lambda each: _ORDER.index(each.state))
+    worse = came or clean.outcome == "worse"
+    return clean.model_copy(
+        update={"outcome": outcome(worse, cautions), "causes": tuple(listed), "cautions": tuple(cautions)}
     )
 
 
 def _causes(before: _Search, after: _Search) -> Iterator[CauseChange]:
-    later = after.exploration.failures
-    gone = [each for each in before.exploration.failures if not _has(after, each)]
-    for failure, other in (*((each, before) for each in later), *((each, after) for each in gone)):
-        reach = other.exploration.ending == "finished" and other.exploration.depth >= len(failure.faults)
-        known = reach or failure.faults in other.tried
+    gone = [each for each in before.failures if not _has(after, each)]
+    for failure, other in (*((each, before) for each in after.failures), *((each, after) for each in gone)):
+        known = other.depth >= len(failure.faults) or failure.faults in other.tried
         if other is after:
             state = "went" if known else "untried_after"
         else:
@@ -113,7 +126,13 @@ def _causes(before: _Search, after: _Search) -> Iterator[CauseChange]:
 
 
 def _has(search: _Search, failure: Failure) -> bool:
-    """Also if it files that case under another cause."""
-    case = search.tried.get(failure.faults)
-    checks = {finding.check for trial in (case.trials if case else ()) for finding in trial.findings}
-    return _cause(failure) in search.causes or failure.check in checks
+    """The very case decides. If it was not tried, that finding after faults on the same operations does."""
+    if case := search.tried.get(failure.faults):
+        checks = {finding.check for trial in case.trials for finding in trial.findings}
+        return not case.passed and (failure.check in checks or failure.check == GAVE_UP)
+    cause = failure.check, _operations(failure.faults)
+    return any((each.check, _operations(each.faults)) == cause for each in search.failures)
+
+
+def _operations(faults: Faults) -> tuple[str, ...]:
+    return tuple(each.operation for each in faults)
