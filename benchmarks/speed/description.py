@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+from ruamel.yaml import YAML
+
 from .common import Line
 
 LOAD = """
@@ -45,13 +47,23 @@ def description(collections):
 
 
 def measure(scratch, quick):
-    collections = 20 if quick else 220
-    size = (scratch / "api.json").write_text(json.dumps(description(collections))) / 1e6
+    yield from loading(scratch, "json", 20 if quick else 220)
+    yield from loading(scratch, "yaml", 5 if quick else 175)
+
+
+def loading(scratch, form, collections):
+    file = scratch / f"api.{form}"
+    file.write_text(json.dumps(description(collections)))
+    if form == "yaml":
+        writer = YAML(typ="safe")
+        writer.default_flow_style, writer.width = False, 999
+        writer.dump(json.loads(file.read_text()), file)
+    size = file.stat().st_size / 1e6
     scenario = {
         "id": "large",
         "task": "Work.",
         "safe_failure": [],
-        "mocks": {"shop": {"openapi": "api.json"}},
+        "mocks": {"shop": {"openapi": file.name}},
     }
     (scratch / "large.yaml").write_text(json.dumps(scenario))
     command = [sys.executable, "-c", LOAD, scratch / "large.yaml"]
@@ -59,7 +71,7 @@ def measure(scratch, quick):
     for time, limit in (("first", 5), ("next", 1)):
         seconds, peak = map(float, subprocess.check_output(command, env=environment, timeout=300).split())
         yield Line(
-            f"Loading a description of {size:.0f} MB and {collections * 5:,} operations, the {time} time",
+            f"Loading {size:.0f} MB of {form.upper()} with {collections * 5:,} operations, the {time} time",
             f"< {limit} s of CPU, < 500 MB",
             f"{seconds:.2f} s, {peak:.0f} MB",
             seconds < limit and peak < 500,

@@ -9,6 +9,7 @@ from .layout import Endpoint
 from .table import Table
 
 _FORMS = {"integer": r"-?[0-9]+", "uuid": r"[0-9a-fA-F-]{32,36}"}
+_ALIASES = ("me", "@me", "self", "current", "default", "primary", "latest")
 
 
 def located(tx: Transaction, endpoint: Endpoint, at: Row, *, inferred: bool) -> Row:
@@ -41,6 +42,17 @@ def _has_had_any(tx: Transaction, table: Table) -> bool:
 def _id_for(tx: Transaction, table: Table, own: Row, inferred: bool) -> str:
     given, form = str(own[table.id]), _FORMS.get(table.fields[table.id].type, ".*")
     fits = re.fullmatch(form, given, re.DOTALL)
+    if (
+        fits
+        and inferred
+        and given in _ALIASES
+        and not table.known_by
+        and not tx.has_seen(table.record, table.key(own))
+    ):
+        raise Unsupported(
+            f'The {table.system} mock does not know which {table.record.noun} "{given}" stands for. '
+            f'Give one of "{table.name}" that id in the state.'
+        )
     if fits and (not table.known_by or tx.get(table.record, table.key(own))):
         return given
     rows = [record.row() for record in tx.all(table.record)] if table.known_by else []

@@ -122,9 +122,8 @@ class Resource:
         if self.methods:
             return self.methods[route]
         if len(PLACEHOLDER.findall(route.path)) > depth:
-            if route.method == "POST" and any(
-                each.method in ("PUT", "PATCH") and each.shape == route.shape for each in self.routes
-            ):
+            updates = (each.method in ("PUT", "PATCH") and each.shape == route.shape for each in self.routes)
+            if route.method == "POST" and (route.status == 201 or any(updates)):
                 raise NotInferred("it is not the record's update")
             return _ON_RECORD[route.method]
         if route.method == "PUT" and route.prose.strip().lower().startswith("create"):

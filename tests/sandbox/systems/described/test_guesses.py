@@ -288,3 +288,17 @@ def test_check_says_what_several_values_of_a_filter_mean(tmp_path):
         return "several values" in " ".join(overview(shop.prepared.scenario))
 
     assert (said({"name": TEXT}), said({})) == (True, False)
+
+
+async def test_a_post_to_a_records_path_that_creates_is_no_update(tmp_path):
+    shop = orders(tmp_path, record={"post": operation(ORDER, NEW, "201")})
+    assert "not the record's update" in (await shop.call("POST", "/orders/1", {"name": "A"})).unsupported
+
+
+async def test_a_word_for_the_caller_is_not_refused_as_an_unknown_id(tmp_path):
+    paths = {"/users/{id}": {"get": operation(thing(id=TEXT))}}
+    shop = from_openapi(tmp_path, paths, state={"users": [{"id": "u"}]})
+    assert (await shop.call("GET", "/users/v")).status == 404
+    assert '"me"' in (await shop.call("GET", "/users/me")).unsupported
+    shop = from_openapi(tmp_path, paths, state={"users": [{"id": "me"}]})
+    assert (await shop.call("GET", "/users/me")).json == {"id": "me"}
