@@ -188,15 +188,15 @@ def _call(request: Request) -> _Call:
     return _Call(model, method, ids, arguments)
 
 
-def _without(value: Any, field: str) -> Any:
+def _without(value: JsonValue, field: str) -> Any:
     """Wherever a call names a field: among values, in a list of fields, or in a term of a domain."""
     match value:
         case dict():
-            return {name: _without(each, field) for name, each in object_at(value).items() if name != field}
+            return {name: _without(each, field) for name, each in value.items() if name != field}
         case [str(name), str(operator), _] if name == field and _OPERATOR.fullmatch(operator):
             return ["id", "!=", 0]
         case list():
-            return [_without(each, field) for each in list_at(value) if each != field]
+            return [_without(each, field) for each in value if each != field]
         case _:
             return value
 
