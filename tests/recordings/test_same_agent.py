@@ -138,7 +138,20 @@ def mock_of(folder, recording):
     return scenario, mock
 
 
-@pytest.mark.parametrize("name", RECORDINGS)
+ALWAYS = (
+    "priority",
+    "six priorities",
+    "type by id",
+    "unread transitions",
+    "link type",
+    "odoo",
+    "outlook folder",
+)
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in ALWAYS else pytest.mark.extended) for name in RECORDINGS]
+)
 async def test_the_recorded_requests_reach_the_goal(tmp_path, name):
     scenario, mock = await asyncio.to_thread(mock_of, tmp_path, RECORDINGS[name])
     rows = {}

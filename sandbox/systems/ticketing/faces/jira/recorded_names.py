@@ -98,7 +98,7 @@ class SiteNames:
             if kind != "versions" and (used := {id: name for id, name in names.items() if id in sent}):
                 ids[kind] = {**used}
         own: Row = {kind: {**self.own(kind)} for kind in _USUAL}
-        return own | {"ids": ids}
+        return {**own, "ids": ids}
 
     def use_all(self, kind: str, references: Sequence[JsonValue]) -> list[JsonValue]:
         return [*dict.fromkeys(filter(None, (self.use(kind, each) for each in references)))]
