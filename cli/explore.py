@@ -1,5 +1,6 @@
 """afterwrite explore"""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -64,18 +65,19 @@ def explore(
 
     spec = exploration_spec(paths, choices, only or ())
     if suite := spec.suite:
-        budget = budget or (None if exhaustive or time else suite.budget)
         require_complete, rival_edits = (
             require_complete or suite.require_complete,
             rival_edits or suite.rival_edits,
         )
         choices = {"settings_from": paths[0], **choices}
-    if budget is None and time is None and not exhaustive:
-        budget = DEFAULT_BUDGET
     seconds = None if time is None else common.checked("--time", Duration, time)
     limits = Limits(
         Reach(depth, exhaustive, unsurvivable, require_complete, rival_edits), budget, seconds, reruns
     )
+    if budget is None and time is None and not exhaustive:
+        limits = replace(
+            limits, trials=(suite and suite.plan_budget) or DEFAULT_BUDGET, rest_until=DEFAULT_BUDGET
+        )
     search = ExplorationRun(spec, limits, out, show_case, shell_words(choices, spec.secrets), cluster)
     interrupted = common.until_interrupted(search.explore(jobs))
     status = conclude(search.directory, search.finish(), json=json, junit=junit, lang=lang)

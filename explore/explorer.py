@@ -40,6 +40,8 @@ class Limits:
     """No trial starts after this."""
     reruns: int = 2
     hold: float = SHORT_HOLD
+    rest_until: float = math.inf
+    """Beyond this many trials, only the plan and the additions go on."""
 
 
 class _Spent(Exception):
@@ -139,7 +141,8 @@ class Explorer:
             return None
         # The rest has no end in sight, so it needs a limit, and leaves room to confirm what it finds.
         limited = limits.trials is not None or limits.seconds is not None
-        return frontier.pop_left_over(rest=limited and left > limits.reruns)
+        has_room = left > limits.reruns and self._finished + running < limits.rest_until
+        return frontier.pop_left_over(rest=limited and has_room)
 
     async def _visit(self, frontier: Frontier, case: Case) -> None:
         tried = await self._try(case)

@@ -33,7 +33,7 @@ block_giving_up: true
 
 # For afterwrite explore, which searches these scenarios for further faults that the agent does not survive.
 require_complete: true  # a search that runs out of budget is no pass
-budget: 400  # trials for each scenario
+plan_budget: 1000  # the most trials for a scenario whose planned cases need more than the usual 200
 rival_edits: true  # a colleague also adds to the lists that the agent edits
 
 # approver: Head of purchasing  # decides borderline cases, and signs the report

@@ -111,8 +111,8 @@ class Suite(_Settings):
     """With `--baseline`, a scenario that is newly giving up fails the gate."""
     hosts: dict[str, Hosts] = {}
     """Further host names for a system or a face."""
-    budget: int | None = Field(default=None, ge=1)
-    """For `explore`: the most trials for each scenario."""
+    plan_budget: int | None = Field(default=None, ge=1)
+    """For `explore`: the most trials for a scenario whose planned cases need more than the default budget."""
     require_complete: bool = False
     """For `explore`: a search that ends before its planned cases are done is inconclusive."""
     rival_edits: bool = False

@@ -128,7 +128,7 @@ def test_a_suite_is_one_run_and_a_found_scenario_runs_as_its_header_says(tmp_pat
         (tmp_path / "my scenarios" / f"{name}.yaml").write_text(
             text.replace("Book", f"Book{'!' * (name == 'c')}")
         )
-    suite = {"scenarios": ["my scenarios"], "agent": {"env": {"BENCHMARK_TASK": "meeting"}}, "budget": 2}
+    suite = {"scenarios": ["my scenarios"], "agent": {"env": {"BENCHMARK_TASK": "meeting"}}, "plan_budget": 2}
     (tmp_path / "the suite.yaml").write_text(json.dumps(suite))
     options = ("--out", "it's out", "--claim", "exit-code", "--hold", "0", "--env", "API_KEY=hunter2hunter2")
     words = ("explore", "the suite.yaml", *options, "--json", "--", *command("MakesANewKeyForEachAttempt"))
@@ -152,7 +152,7 @@ def test_a_suite_is_one_run_and_a_found_scenario_runs_as_its_header_says(tmp_pat
 
 
 def test_a_suite_can_require_a_complete_search_of_one_of_its_scenarios(tmp_path):
-    suite = {"scenarios": [str(MEETING.parent)], "require_complete": True, "budget": 2}
+    suite = {"scenarios": [str(MEETING.parent)], "require_complete": True, "plan_budget": 2}
     (tmp_path / "suite.yaml").write_text(json.dumps(suite))
     done = afterwrite(
         "explore", "suite.yaml", "--only", "meeting", "--out", "out", *agent("Careful"), cwd=tmp_path

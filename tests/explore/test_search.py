@@ -181,6 +181,11 @@ async def test_only_budget_that_the_plan_leaves_goes_to_other_cases():
         assert bool(record.skipped("budget")) != complete
 
 
+async def test_a_larger_budget_for_the_plan_is_not_spent_on_the_rest():
+    record, _ = await explore(careful, trials=100, rest_until=5)
+    assert (record.ending, record.trials) == ("finished", 17)
+
+
 async def test_a_fault_that_is_not_needed_is_shrunk_away():
     async def sends_when_a_search_fails(story):
         await story.create()
