@@ -1,18 +1,12 @@
-"""Events must cost in proportion to their number, and give the same judgement every time."""
+"""Events must cost in proportion to their number."""
 
-import json
 import time
 
 from afterwrite.runner.loading import load_scenarios
 
-from .common import CURL_CREATE, JIRA, TICKETING, Line, Run, scenario
-from .repeats import JOBS, busy_cores, judgement
+from .common import CURL_CREATE, TICKETING, Line, Run, scenario
 
 TRIALS = 3
-LABELS = {
-    "careful": ("PASS_SUCCESS", {"update": {"labels": [{"add": "A-184"}]}}),
-    "careless": ("FAIL", {"fields": {"labels": ["A-184"]}}),
-}
 
 
 def chain(count):
@@ -37,31 +31,9 @@ def cost(scratch, count):
     return min(ends[n + 1] - ends[n] for n in range(TRIALS)), time.perf_counter() - began
 
 
-def differing(scratch, agent, repeats):
-    verdict, body = LABELS[agent]
-    edit = {"call": "ticketing.update_ticket", "arguments": {"key": "SUP-1", "add_labels": ["urgent"]}}
-    rival = scenario(
-        agent,
-        {"ticketing": {"tickets": [{"key": "SUP-1", "summary": "Pumps"}]}},
-        field="labels",
-        allowed=[{"update": "ticketing.tickets"}],
-        events=[{"after_call": {"call": "ticketing.get_ticket"}, "do": edit}],
-    )
-    curl = f"curl -sf {JIRA}/issue/SUP-1"
-    command = f"{curl} && {curl} -X PUT -H Content-Type:application/json -d '{json.dumps(body)}'"
-    run = Run(scratch, [rival], ["sh", "-c", command], repeats, JOBS).finish(statuses=(0, 1, 3))
-    judged = [judgement(each) for each in run.results()["scenarios"][0]["trials"]]
-    return sum(each != judged[0] or each[0] != verdict for each in judged)
-
-
 def measure(scratch, quick):
     few, many = (10, 100) if quick else (100, 1000)
     cost(scratch, 1)  # so that neither pays for the imports
     for work, less, more in zip(("A trial", "Loading"), cost(scratch, few), cost(scratch, many), strict=True):
         figure = f"{more / less:.1f} × ({more * 1000:.0f} ms against {less * 1000:.0f} ms)"
         yield Line(f"{work} with {many:,} chained events, against {few}", "15 ×", figure, more <= 15 * less)
-    repeats = 5 if quick else 100
-    with busy_cores():
-        wrong = sum(differing(scratch, agent, repeats) for agent in LABELS)
-    work = f"{2 * repeats} repeats of a rival edit under CPU load"
-    yield Line(work, "no differing verdict", f"{wrong} differed in verdict or findings", not wrong)

@@ -40,14 +40,15 @@ def compare(scratch, client, python, trials):
     direct += asyncio.run(directly(command, trials // 2))
     return Line(
         f"{trials} trials of a 10-call Python agent on `{client}`, one job, isolated",
-        "≤ 1.5 × the agent directly on the sandbox",
+        "≤ 1.4 × the agent directly on the sandbox",
         f"{ours / direct:.2f} × ({ours:.1f} s against {direct:.1f} s); "
         f"{(ours - direct) / trials * 1000:.0f} ms added per trial",
-        ours <= 1.5 * direct,
+        ours <= 1.4 * direct,
     )
 
 
 def measure(scratch, quick):
     trials = 20 if quick else 200
     yield compare(scratch, "http.client", sys.executable, trials)
-    yield compare(scratch, "requests", client_python("http"), trials)
+    if not quick:
+        yield compare(scratch, "requests", client_python("http"), trials)

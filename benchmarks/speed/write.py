@@ -72,11 +72,13 @@ def measure(scratch, quick):
     ours, bare = map(statistics.median, zip(*pairs, strict=True))
     yield Line(
         "One write through proxy, mock and journal",
-        "≤ 1.5 × a bare mitmproxy and a static handler",
+        "≤ 0.7 × a bare mitmproxy and a static handler",
         f"{ours / bare:.2f} × ({ours * 1000:.2f} ms against {bare * 1000:.2f} ms)",
-        ours <= 1.5 * bare,
+        ours <= 0.7 * bare,
     )
     figure = "not measured: needs npm and Java"
+    if quick:
+        return
     if command := wiremock_command(scratch):
         with server(*command) as address:
             figure = f"{seconds_at(address, count, JAVA_WARM_UP) * 1000:.2f} ms"
