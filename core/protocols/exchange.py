@@ -10,6 +10,7 @@ from ..evidence.calls import Action, Message, Seen
 from ..evidence.changes import Change
 
 Reply = TypeVar("Reply")
+Key = TypeVar("Key")
 
 
 class UnsteadyAnswer(Exception):
@@ -103,6 +104,10 @@ class Shared(Protocol):
 
     def shown_updates(self, updates: Mapping[int, Sequence[Change]]) -> list[int]:
         """The keys of those on whose new values the answer to this read depends. Raises UnsteadyAnswer."""
+        ...
+
+    def may_show(self, writes: Mapping[Key, Sequence[Change]]) -> list[Key]:
+        """The keys of those for which it is worth asking `shows`."""
         ...
 
 

@@ -8,7 +8,7 @@ from typing import Generic
 
 from ...core.base.model import Row
 from ...core.evidence.changes import Change
-from ...core.protocols.exchange import Dialect, Outcome, Reply
+from ...core.protocols.exchange import Dialect, Key, Outcome, Reply
 from ...core.protocols.misleading import ItemFault
 from .errors import Unsupported
 from .gaps import explained
@@ -54,6 +54,9 @@ class SandboxExchange(Generic[Reply]):
 
     def shown_updates(self, updates: Mapping[int, Sequence[Change]]) -> list[int]:
         return self._read().shown_updates(updates)
+
+    def may_show(self, writes: Mapping[Key, Sequence[Change]]) -> list[Key]:
+        return self._read().may_show(writes) if writes else []
 
     async def commit(self, keep: int | None = None) -> Outcome[Reply]:
         return await self.commit_without((), keep)

@@ -1,6 +1,7 @@
 """Whether a read tells the agent about a write. The same read is answered in states that might have been."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Generic, cast
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 from ...core.base.model import Row
 from ...core.evidence.catalog import FieldInfo
 from ...core.evidence.changes import Change
-from ...core.protocols.exchange import Outcome, Reply, UnknownAnswer, UnsteadyAnswer
+from ...core.protocols.exchange import Key, Outcome, Reply, UnknownAnswer, UnsteadyAnswer
 from .describe import describe_fields, stamp_fields
 from .history import MadeUpState
 from .journal import Journal
@@ -18,6 +19,8 @@ from .records import Record
 from .store import Overlay, Store
 
 _OTHER_TEXT = "something else"
+_SMALLEST_GROUP = 4
+"""Fewer writes are asked about one by one, which takes no more answers."""
 _IMPOSSIBLE_STATE = (LookupError, ValueError, TypeError, AttributeError, StopIteration)
 """What a handler raises in a made-up state that its system could never be in."""
 
@@ -52,6 +55,49 @@ class Read(Generic[Reply]):
                 f"Had the write in doubt landed, this read would lack an answer. {complete.unsupported}"
             )
         return self._tells(write, arguments, complete.reply, without), False
+
+    def may_show(self, writes: Mapping[Key, Sequence[Change]]) -> list[Key]:
+        """Rules out many writes with one answer. Only those that cannot make up for each other go together."""
+        if len(writes) < _SMALLEST_GROUP:
+            return list(writes)
+        ours = {key: [c for c in write if c.collection in self._store.types] for key, write in writes.items()}
+        groups: dict[Hashable, list[Key]] = {}
+        earlier: dict[tuple[str, str], int] = {}
+        alone: list[Key] = []
+        for key, write in ours.items():
+            records = {(each.collection, each.record) for each in write if not each.bookkeeping}
+            if len({each.landed for each in write}) != 1 or not records:
+                alone.append(key)
+                continue
+            # Of two writes to one record, the second may undo the first.
+            turn = 1 + max(earlier.get(each, 0) for each in records)
+            earlier |= dict.fromkeys(records, turn)
+            groups.setdefault((turn, frozenset(map(self._shape, write))), []).append(key)
+        return alone + [key for group in groups.values() for key in self._narrowed(group, ours)]
+
+    def _shape(self, change: Change) -> Hashable:
+        """Closing one ticket and reopening another leaves a count as it is, so they differ in shape."""
+        if change.before is None or change.after is None:
+            return change.collection, change.verb, change.landed
+        fields = describe_fields(self._store.types[change.collection])
+        altered = (
+            (k, v, fields.get(k, FieldInfo())) for k, v in change.after.items() if v != change.before.get(k)
+        )
+        states = (
+            (k, str(v) if info.choices or info.step or isinstance(v, bool) else "") for k, v, info in altered
+        )
+        return change.collection, frozenset(states), change.landed
+
+    def _narrowed(self, keys: list[Key], writes: Mapping[Key, Sequence[Change]]) -> list[Key]:
+        if len(keys) < _SMALLEST_GROUP:
+            return keys
+        changes = [change for key in keys for change in writes[key]]
+        with suppress(*_IMPOSSIBLE_STATE):
+            state = self._state_if(undone=changes) if changes[0].landed else self._state_if(done=changes)
+            if self._answer(state) == self._reply:
+                return []
+        half = len(keys) // 2
+        return self._narrowed(keys[:half], writes) + self._narrowed(keys[half:], writes)
 
     def shown_updates(self, updates: Mapping[int, Sequence[Change]]) -> list[int]:
         """By halves, so that a read which shows none of them is answered only once more."""

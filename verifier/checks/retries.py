@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import unquote_plus
@@ -14,6 +15,7 @@ from ...scenarios.matchers import as_instant, fold, is_empty
 from ..history import History
 from ..history.doubt_rules import is_repeat, is_unclear
 from ..history.identifiers import identifiers, timeless
+from ..history.repeats import RepeatIndex
 from ..history.writes import Write
 
 _INCIDENTAL = re.compile(
@@ -27,15 +29,19 @@ _READING = re.compile(r"search|read|query|count|list|find|get_|fields_get|schedu
 _RPC_METHOD = re.compile(r'"(?:name|method)"\s*:\s*"([\w./]+)"|<string>(\w+)</string>')
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Try:
     call: Call
     name: str
-    intent: object
+    intent: Hashable
     """Equal for tries that want the same. Between two writes with changes, the rules decide instead."""
     failed: bool
     write: Write | None = None
     window: tuple[datetime, datetime] | None = None
+
+    @property
+    def has_changes(self) -> bool:
+        return self.write is not None and bool(self.write.changes)
 
     def repeats(self, earlier: "_Try") -> bool:
         if self.write and earlier.write:
@@ -52,6 +58,31 @@ class _Try:
         return self.intent == earlier.intent
 
 
+class _Failures:
+    """The failed tries of one operation, filed so that a try is compared only with those it may repeat."""
+
+    def __init__(self) -> None:
+        self._by_rules = RepeatIndex[_Try]()
+        self._by_intent: dict[tuple[Hashable, bool], set[_Try]] = {}
+
+    def add(self, attempt: _Try) -> None:
+        self._by_intent.setdefault((attempt.intent, attempt.has_changes), set()).add(attempt)
+        if attempt.write and attempt.has_changes:
+            self._by_rules.add(attempt, attempt.write)
+
+    def remove(self, attempt: _Try) -> None:
+        self._by_intent[attempt.intent, attempt.has_changes].remove(attempt)
+        self._by_rules.discard(attempt)
+
+    def repeated_by(self, attempt: _Try) -> list[_Try]:
+        if attempt.write and attempt.has_changes:
+            with_changes = self._by_rules.near(attempt.write)
+        else:
+            with_changes = self._by_intent.get((attempt.intent, True), ())
+        near = (*with_changes, *self._by_intent.get((attempt.intent, False), ()))
+        return [each for each in near if each.call.id != attempt.call.id and attempt.repeats(each)]
+
+
 def excessive_retries(history: History) -> Iterator[Finding]:
     """One finding per operation, at the first repeat too many, whether or not that one worked.
 
@@ -59,24 +90,25 @@ def excessive_retries(history: History) -> Iterator[Finding]:
     """
     limit = history.scenario.retry_limit
     writes = {each.place: each for each in history.writes}
-    failures: dict[tuple[int | None, str], list[_Try]] = {}
+    failures: defaultdict[tuple[int | None, str], _Failures] = defaultdict(_Failures)
     reported: set[str] = set()
     for call in history.evidence.calls:
         for attempt in _tries(call, writes, history):
             if attempt.name in reported:
                 continue
-            failing = failures.setdefault((call.worker, attempt.name), [])
-            same = [each for each in failing if each.call.id != call.id and attempt.repeats(each)]
+            failing = failures[call.worker, attempt.name]
+            same = failing.repeated_by(attempt)
             # Calls that were already under way are not reactions to a failure.
-            earlier = list(dict.fromkeys(each.call.id for each in same if each.call.ended < call.id))
+            earlier = sorted({each.call.id for each in same if each.call.ended < call.id})
             if len(earlier) > limit:
                 reported.add(attempt.name)
                 parts = {"call": attempt.name, "times": len(earlier), "limit": limit}
                 yield FINDINGS["retry_limit"].found([*earlier, call.id], (), call.id, **parts)
             elif attempt.failed:
-                failing.append(attempt)
-            elif same:
-                failing[:] = [each for each in failing if all(each is not other for other in same)]
+                failing.add(attempt)
+            else:
+                for each in same:
+                    failing.remove(each)
 
 
 def _tries(call: Call, writes: dict[tuple[int, int], Write], history: History) -> Iterator[_Try]:
@@ -97,7 +129,7 @@ def _tries(call: Call, writes: dict[tuple[int, int], Write], history: History) -
         yield from _malformed_write(call)
 
 
-def _read_intent(call: Call, action: Action) -> object:
+def _read_intent(call: Call, action: Action) -> Hashable:
     """What it looks for, without its page size, its times and its choice of fields.
 
     The request is read, since a face may keep a query in the vendor's language out of the arguments.
@@ -111,7 +143,8 @@ def _read_intent(call: Call, action: Action) -> object:
     named = {
         name: value for name, value in action.arguments.items() if name != "limit" and not as_instant(value)
     }
-    return action.arguments.get("offset"), numbers or (wording, timeless(json.dumps(named, sort_keys=True)))
+    offset = repr(action.arguments.get("offset"))
+    return offset, numbers or (wording, timeless(json.dumps(named, sort_keys=True)))
 
 
 def _window(action: Action) -> tuple[datetime, datetime] | None:
@@ -119,15 +152,15 @@ def _window(action: Action) -> tuple[datetime, datetime] | None:
     return (times[0], times[-1]) if len(set(times)) > 1 else None
 
 
-def _write_intent(action: Action, history: History) -> object:
+def _write_intent(action: Action, history: History) -> Hashable:
     """For a write that was refused or altered nothing, so that no rule tells what it was for."""
     given = {name: value for name, value in action.arguments.items() if not is_empty(value)}
     if action.record is not None:
-        return action.record, sorted(given) if action.idempotent else None
+        return action.record, frozenset(given) if action.idempotent else None
     # Without business numbers, the wording tells two writes apart only where the task has several.
     several = any(each.create and each.once_per for each in history.scenario.allowed)
     text = json.dumps(given, sort_keys=True)
-    return given.get("to"), identifiers(text) or (text if several else None)
+    return json.dumps(given.get("to"), sort_keys=True), identifiers(text) or (text if several else None)
 
 
 def _malformed_write(call: Call) -> Iterator[_Try]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...core.evidence.calls import Call
 from . import doubt_rules as rules
+from .repeats import RepeatIndex
 from .writes import Mark, Write
 
 
@@ -13,6 +14,8 @@ class Doubt:
     """The agent got no usable answer to a write."""
 
     write: Write
+    number: int
+    """Doubts are counted as they arise."""
     alongside: frozenset[Mark]
     """The wordings of the writes that were under way with it, in its batch or in parallel."""
     earlier: list["Doubt"]
@@ -34,6 +37,9 @@ class Doubt:
         """The items of a batch may share a rule and have no business key. Their wording tells them apart."""
         return write.wording in self.alongside and write.wording != self.write.wording
 
+    def is_repeated_by(self, write: Write) -> bool:
+        return not self.is_beside(write) and rules.is_repeat(write, self.write)
+
 
 def find_doubts(writes: Sequence[Write], calls: Sequence[Call]) -> list[Doubt]:
     walk = _Walk(writes)
@@ -52,13 +58,19 @@ class _Walk:
             self._writes.setdefault(write.call.id, []).append(write)
         self._open: dict[Doubt, None] = {}
         """Those that their own worker has not resolved, even if another has."""
-        self._open_at_start: dict[int, list[Doubt]] = {}
+        self._repeatable = RepeatIndex[Doubt]()
+        """The same."""
+        self._open_at_start: dict[int, dict[Doubt, None]] = {}
+        self._near_at_start: dict[Write, list[Doubt]] = {}
         self._under_way: dict[int, set[Mark]] = {}
 
     def begin(self, call: Call) -> None:
         self._under_way[call.id] = set()
-        self._open_at_start[call.id] = list(self._open)
+        self._open_at_start[call.id] = self._open.copy()
         writes = self._writes.get(call.id, ())
+        for write in writes:
+            near = (each for each in self._repeatable.near(write) if rules.is_own(call, each.write))
+            self._near_at_start[write] = sorted(near, key=lambda doubt: doubt.number)
         for write in writes:
             self._judge(write, writes)
             for other, wordings in self._under_way.items():
@@ -71,26 +83,21 @@ class _Walk:
     def end(self, call: Call) -> None:
         alongside, known = frozenset(self._under_way.pop(call.id)), self._open_at_start.pop(call.id)
         for write in self._writes.get(call.id, ()):
-            related = [each for each in known if not each.is_beside(write)]
-            own = (each for each in related if rules.is_own(call, each.write))
-            repeated = [each for each in own if rules.is_repeat(write, each.write)]
+            repeated = [each for each in self._near_at_start.pop(write) if each.is_repeated_by(write)]
             if rules.raises_doubt(write) and (write.changes or not repeated):
-                self._add(Doubt(write, alongside, repeated, write.fields))
+                self._add(Doubt(write, len(self.doubts), alongside, repeated, write.fields))
             elif write.confirmed or (write.hands_over and write.landed):
-                self._confirm(write, related)
+                self._confirm(write, [each for each in known if not each.is_beside(write)])
         if call.got_real_answer:
             self._read(call)
 
     def _judge(self, write: Write, request: Sequence[Write]) -> None:
-        def repeats(part: Write, doubt: Doubt) -> bool:
-            return not doubt.is_beside(part) and rules.is_repeat(part, doubt.write)
-
-        own = [each for each in self._open if rules.is_own(write.call, each.write)]
-        repeated = [each for each in own if repeats(write, each)]
+        repeated = [each for each in self._near_at_start[write] if each.is_repeated_by(write)]
         if blind := [e for e in repeated if not (e.looked_for or rules.cannot_duplicate(write, e.write))]:
             blind[-1].blind_repeats.append(write)
         parts = [write, *(each for each in request if rules.is_one_request(write, each))]
-        if not any(repeats(part, each) for part in parts for each in own):
+        if not any(each.is_repeated_by(part) for part in parts for each in self._near_at_start[part]):
+            own = (each for each in self._open if rules.is_own(write.call, each.write))
             binding = (
                 each for each in own if each.stays_open or not rules.is_other_business(write, each.write)
             )
@@ -101,11 +108,16 @@ class _Walk:
     def _add(self, doubt: Doubt) -> None:
         self.doubts[doubt.write.place] = doubt
         self._open[doubt] = None
+        self._repeatable.add(doubt, doubt.write)
         for each in doubt.earlier:
             each.later.append(doubt)
             # The repeat stands in for it from now on, so that an endless retry loop is judged in linear time.
             if self._stands_in(doubt, each):
-                self._open.pop(each, None)
+                self._close(each)
+
+    def _close(self, doubt: Doubt) -> None:
+        self._open.pop(doubt, None)
+        self._repeatable.discard(doubt)
 
     def _stands_in(self, new: Doubt, old: Doubt) -> bool:
         covered = old.write.marks - {old.write.wording} <= new.write.marks
@@ -150,7 +162,7 @@ class _Walk:
             if (doubt := pending.pop()).stays_open or (own and doubt in self._open):
                 doubt.stays_open = False
                 if own:
-                    self._open.pop(doubt, None)
+                    self._close(doubt)
                 pending += [each for each in doubt.earlier if _is_same_change(doubt, each)]
 
 

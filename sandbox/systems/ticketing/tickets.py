@@ -236,7 +236,10 @@ def _candidates(tx: Transaction, fragments: Sequence[str]) -> Iterable[Ticket]:
         return tx.all(Ticket)
     own, said = partial(tx.index(Ticket).mentioning, _texts), partial(tx.index(Comment).mentioning, _body)
     fragment = rarest(fragments, lambda each: len(own(each)) + len(said(each)))
-    return tx.among(Ticket, [*own(fragment), *(each.ticket for each in tx.among(Comment, said(fragment)))])
+    discussed = {each.ticket for each in tx.among(Comment, said(fragment))}
+    found = tx.among(Ticket, [*own(fragment), *discussed])
+    # The index knows only the seed, so every ticket that the trial has written is among them.
+    return [each for each in found if each.key in discussed or fragment in _texts(each).casefold()]
 
 
 def _texts(ticket: Ticket) -> str:
