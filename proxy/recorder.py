@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
+from pydantic import JsonValue
+
+from ..core.base.bulk import without_bulk
 from ..core.evidence.calls import Action, Call, Message
 from ..core.evidence.changes import Change
 from ..core.evidence.events import Occurrence
@@ -53,6 +56,7 @@ class Recorder:
         self.watchers: list[Watcher] = []
         self._counter = count(1)
         self._characters = 0
+        self._bulk: dict[int, str] = {}
 
     def tick(self) -> int:
         """A place in the trial's order, for what is recorded elsewhere."""
@@ -127,12 +131,19 @@ class Recorder:
         # As text, because structlog's own rendering shows local variables, which may hold keys.
         log.error("harness_error", exception="".join(traceback.format_exception(error)))
 
-    def _charge(self, *kept: object) -> None:
-        self._characters += sum(len(str(each)) for each in kept)
+    def _charge(self, *kept: JsonValue) -> None:
+        self._characters += sum(len(str(without_bulk(each, self._charge_once))) for each in kept)
         if len(self.calls) > MAX_CALLS:
             self.overflow(f"{MAX_CALLS:,} calls")
         elif self._characters > MAX_CHARACTERS:
             self.overflow(f"{MAX_CHARACTERS:,} recorded characters")
+
+    def _charge_once(self, text: str) -> str:
+        """A mail's attachment is held once, although its request, its delivery and its copy all have it."""
+        if id(text) not in self._bulk:
+            self._bulk[id(text)] = text
+            self._characters += len(text)
+        return ""
 
     def overflow(self, limit: str) -> None:
         if not self.full.is_set():

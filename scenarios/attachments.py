@@ -3,13 +3,12 @@
 import mimetypes
 import os
 import unicodedata
-from base64 import b64encode
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from pydantic import JsonValue
 
+from ..core.base.bulk import as_text, pieces_of, to_base64
 from ..core.base.errors import ContentError, UserError
 from ..core.base.model import Location, Row
 from .document import Document
@@ -114,11 +113,10 @@ class Attachments:
         except ContentError as mistake:
             self.mistakes.append(mistake)
             return "", None
-        with suppress(UnicodeDecodeError):
-            # Reading a pinned scenario would compose decomposed letters.
-            if b"\0" not in data and unicodedata.is_normalized("NFC", text := data.decode()):
-                return text, None
-        return "", b64encode(data).decode()
+        # Reading a pinned scenario would compose decomposed letters.
+        if (text := as_text(pieces_of(data))) is not None and unicodedata.is_normalized("NFC", text):
+            return text, None
+        return "", to_base64(pieces_of(data))
 
     def _read(self, at: Location, row: Row, own_keys: tuple[str, ...]) -> bytes:
         name = row["path"]

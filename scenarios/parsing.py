@@ -4,7 +4,10 @@ YAML's own typing is not used, since it turns `0123`, `1.10` and `08:30` into so
 not write. An unquoted value becomes a number or a boolean only if that prints as the very same text.
 """
 
+import io
+import math
 import re
+import time
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -24,6 +27,8 @@ MAX_ALIASED = 10_000_000
 
 _VALUE_WEIGHT = 10
 _SMALL = 200_000
+_STALL = 0.1
+"""CPU seconds for one buffer of the C parser, which usually takes a hundredth of that."""
 _WORDS: dict[str, JsonValue] = {"true": True, "false": False} | dict.fromkeys(
     ("", "~", "null", "Null", "NULL")
 )
@@ -32,7 +37,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
 # The fast C parser speaks YAML 1.1: it refuses `{at: 08:30}` and `{body: Why?}`, and ends lines at U+2028.
 # Such characters pass through it disguised as Unicode noncharacters.
 _DISGUISES = {":": "\ufdd0", "?": "\ufdd1", "\x85": "\ufdd2", "\u2028": "\ufdd3", "\u2029": "\ufdd4"}
-_TO_DISGUISE = re.compile(r""":(?<=[^\s"'\]}]:)(?=[^\s\[{])|\?(?<=[^\s,\[{]\?)|[\x85\u2028\u2029]""")
+_ONLY_WHERE = {":": r""":(?=[^\s\[{])(?<=[^\s"'\]}]:)""", "?": r"\?(?<=[^\s,\[{]\?)"}
 _UNDISGUISE = str.maketrans({mask: character for character, mask in _DISGUISES.items()})
 
 
@@ -78,7 +83,11 @@ def parse_yaml(text: str, name: str) -> tuple[JsonValue, Places]:
         text = re.sub(
             r"\\\\|\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})", _join_surrogates, text
         )
-    disguised = _TO_DISGUISE.sub(lambda found: _DISGUISES[found[0]], text)
+    disguised = text
+    for character, mask in _DISGUISES.items():
+        disguised = re.sub(_ONLY_WHERE.get(character, character), mask, disguised)
+    if _has_too_many_values(disguised):
+        raise UserError(f"{name}: {_too_many()}")
     failures: list[Exception] = []
     # The pure Python parser knows more of YAML 1.2, but is too slow for a second opinion on a large file.
     for pure in (False, True) if len(text) < _SMALL else (False,):
@@ -101,6 +110,34 @@ def plain_value(text: str) -> JsonValue:
     return text
 
 
+def _too_many() -> str:
+    return f"holds more than the limit of {MAX_VALUES:,} values."
+
+
+def _has_too_many_values(text: str) -> bool:
+    """Counts in C, which takes a small part of the time of building. If it cannot tell, the builder does."""
+    if len(text) < _SMALL or 3 * sum(map(text.count, ",:-[{")) < MAX_VALUES:
+        return False
+    parser: Any = YAML(typ="safe").Parser
+    try:
+        return parser(_UnlessStalled(text.encode())).raw_parse() > MAX_VALUES + 1
+    except (YAMLError, ValueError, TimeoutError):
+        return False
+
+
+class _UnlessStalled(io.BytesIO):
+    """The C parser slows down without bound in deep nesting, which only the builder refuses."""
+
+    name = ""
+    _last_read = math.inf
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if time.thread_time() - self._last_read > _STALL:
+            raise TimeoutError
+        self._last_read = time.thread_time()
+        return super().read(size)
+
+
 def _join_surrogates(found: re.Match[str]) -> str:
     """JSON escapes an emoji as two halves, which YAML does not allow."""
     return bytes.fromhex(found[1] + found[2]).decode("utf-16-be") if found[1] else found[0]
@@ -121,7 +158,7 @@ class _Builder:
             kind: str = event.__class__.__name__
             line: int = event.start_mark.line + 1 if event.start_mark else 1
             if count > MAX_VALUES:
-                raise self._refuse(line, f"holds more than the limit of {MAX_VALUES:,} values.")
+                raise self._refuse(line, _too_many())
             if kind == "ScalarEvent":
                 self._scalar(event, line)
             elif kind in ("MappingStartEvent", "SequenceStartEvent"):

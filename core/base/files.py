@@ -2,8 +2,7 @@
 
 import json
 import os
-import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -11,16 +10,11 @@ from typing import TypeVar
 from pydantic import BaseModel, JsonValue, ValidationError
 from pydantic_core import to_json
 
+from .bulk import json_pieces
 from .errors import UserError
 from .model import Row
 
 M = TypeVar("M", bound=BaseModel)
-
-_PIECE = 2**20
-"""A longer text, such as an attachment, is written in pieces of this many characters."""
-_MOST_SEARCHED = 1_000
-"""A list or mapping with more items is not searched for long texts, which would slow a large seed."""
-_DEEPEST_SEARCHED = 20
 
 
 def write_text(path: Path, text: str) -> None:
@@ -28,31 +22,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, value: JsonValue) -> None:
-    _write(path, chain(json_pieces(value), [b"\n"]))
-
-
-def json_pieces(value: JsonValue) -> Iterator[bytes]:
-    """The value as indented JSON, without a copy of any long text in it."""
-    mark, long = secrets.token_hex(), list[str]()
-
-    def marked(value: JsonValue, depth: int = 0) -> JsonValue:
-        if isinstance(value, str):
-            if len(value) <= _PIECE:
-                return value
-            long.append(value)
-            return mark
-        if not isinstance(value, dict | list) or len(value) > _MOST_SEARCHED or depth > _DEEPEST_SEARCHED:
-            return value
-        if isinstance(value, dict):
-            return {key: marked(each, depth + 1) for key, each in value.items()}
-        return [marked(each, depth + 1) for each in value]
-
-    frame = _json(marked(value))
-    first, *rest = frame.split(mark.encode()) if long else [frame]
-    yield first
-    for text, following in zip(long, rest, strict=True):
-        yield from (_json(text[at : at + _PIECE])[1:-1] for at in range(0, len(text), _PIECE))
-        yield following
+    _write(path, chain(json_pieces(value, _json), [b"\n"]))
 
 
 def _json(value: JsonValue) -> bytes:

@@ -7,6 +7,7 @@ possible, so a large seed is stored once.
 import shutil
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 from ..base.errors import UserError
 from ..base.files import parse, read_json, write_json
@@ -34,7 +35,7 @@ def save_trial(
     if sibling is None:
         write_json(directory / SCENARIO_FILE, scenario)
         if cousin is None:
-            write_json(directory / WORLD_FILE, evidence.world.model_dump(mode="json", exclude_defaults=True))
+            write_json(directory / WORLD_FILE, _plain(evidence.world))
         else:
             _share(cousin / WORLD_FILE, directory / WORLD_FILE)
     else:
@@ -43,6 +44,12 @@ def save_trial(
     if evidence.recording is not None:
         save_recording(directory / RECORDING_FILE, evidence.recording)
     write_json(directory / EVIDENCE_FILE, evidence.model_dump(mode="json", exclude={"world"}))
+
+
+def _plain(world: World) -> Row:
+    """Its records are plain data already, and dumping them would copy a large seed."""
+    rest = world.model_dump(mode="json", exclude_defaults=True, exclude={"records"})
+    return rest | {"records": cast(Row, world.records)} if world.records else rest
 
 
 def copy_trial(source: Path, target: Path) -> None:

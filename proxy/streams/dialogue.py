@@ -64,7 +64,7 @@ class Dialogue:
     async def read_exactly(self, size: int) -> bytes:
         while len(self.unread) < size:
             await self.hear_more()
-        data = bytes(self.unread[:size])
+        data = bytes(memoryview(self.unread)[:size])
         del self.unread[:size]
         return data
 

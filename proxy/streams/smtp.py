@@ -141,8 +141,9 @@ class _Session:
     async def _take_mail(self) -> None:
         await self._wire.say("354 Go ahead")
         self._wire.unread[:0] = b"\r\n"  # so that the first line is like any other
-        stuffed = await self._read_until(b"\r\n.\r\n", _MAX_MAIL, "552 5.3.4 Message too big")
-        data = stuffed.replace(b"\n.", b"\n")[2:] + b"\r\n"
+        data = await self._read_until(b"\r\n.\r\n", _MAX_MAIL, "552 5.3.4 Message too big")
+        data = data.replace(b"\n.", b"\n")
+        data = b"".join((memoryview(data)[2:], b"\r\n"))
         envelope = Envelope(self._sender or "", tuple(self._recipients), data, self._token, self._host)
         self._sender, self._recipients = None, []
         delivery = await self._submit(envelope)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...core.base.collector import without_collecting
 from ...core.base.errors import ContentError, UserError, suggestion
 from ...sandbox.builtin import BUILTIN
 from ...sandbox.engine.registry import Registry
@@ -53,6 +54,7 @@ def load_scenarios(paths: Sequence[str | Path], registry: Registry = BUILTIN) ->
     return _load_all(files, registry, None, errors)
 
 
+@without_collecting()
 def load_document(document: Document, registry: Registry = BUILTIN, suite: Suite | None = None) -> Prepared:
     """For data that came from no file, pass `Document(name, data)`. Raises UserError."""
     document = with_fragments(document)
@@ -109,9 +111,10 @@ def is_suite(path: str | Path) -> bool:
     """False for anything else, and for a file that cannot be read: loading it will say why."""
     with suppress(UserError):
         # Searching first spares a large scenario from being parsed twice.
-        if os.path.isfile(path) and re.search(  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-            r"""(?im)(^ *|[{,] *)["']?(scenarios|agent|thresholds)["']?\s*:""", read_text(Path(path))
-        ):
+        is_file = os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+        text = read_text(Path(path)).lower() if is_file else ""
+        # A pattern that begins with plain letters is searched for many times faster.
+        if any(re.search(rf"""{key}(?<![\w-]{key})["']?\s*:""", text) for key in _SUITE_KEYS):
             data = read_document(Path(path)).data
             keys = {key.lower() for key in data} if isinstance(data, dict) else set[str]()
             return bool(keys & _SUITE_KEYS) and not keys & _SCENARIO_KEYS
@@ -144,6 +147,7 @@ def _scenario_files(given: str | Path, home: Path) -> list[Path]:
     raise UserError(f"{quoted(str(given))} names only {what}, where scenarios are expected.")
 
 
+@without_collecting()
 def _load_all(
     files: Iterable[Path], registry: Registry, suite: Suite | None, errors: list[UserError]
 ) -> list[Prepared]:

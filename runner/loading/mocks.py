@@ -3,17 +3,17 @@
 The code behind them is imported only for a scenario that has some.
 """
 
-import gc
 import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import JsonValue
 
+from ...core.base.collector import without_collecting
 from ...core.base.errors import ContentError, UserError
 from ...core.base.model import Location
 from ...core.protocols.rest_mocks import Mock
@@ -26,25 +26,13 @@ _LINES_UP_TO = 2**19
 _VERSION = r"""["']?(openapi|swagger)["']?\s*:\s*["']?[23]"""
 
 
-@contextmanager
-def _without_collecting() -> Generator[None]:
-    """A large description is millions of lasting objects, which the collector would keep searching."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def translated(own: OwnSystems, home: Callable[[Location], Path]) -> dict[str, Mock]:
     """The mocks, needing no file any more. `home` gives a path's directory. Raises ContentError."""
     return {name: _translated(name, mock, home) for name, mock in own.mocks.items()}
 
 
-@_without_collecting()
+@without_collecting()
 def with_mocks(registry: Registry, own: OwnSystems) -> Registry:
     for name, mock in translated(own, lambda _: Path()).items():
         from ...sandbox.systems.described.additions import with_additions
@@ -69,6 +57,8 @@ def with_mocks(registry: Registry, own: OwnSystems) -> Registry:
 def is_openapi(path: Path) -> bool:
     with suppress(UserError):
         text = read_text(path) if os.path.isfile(path) else ""  # noqa: PTH113
+        if "openapi" not in text and "swagger" not in text:
+            return False
         # A large file is spared from being parsed where the key can only be at its top level.
         if len(text) > _LINES_UP_TO and re.search(rf"(?m)(\A\s*\{{\s*|^){_VERSION}", text):
             return not re.search(r"(?m)^task:", text)

@@ -35,5 +35,6 @@ def seed(scenario: Scenario, registry: Registry, whole: Registry, seeded: dateti
     """`whole` is `registry` with the scenario's own systems, which can be slow to build a second time."""
     now = scenario.now or seeded or datetime.now(UTC)
     blueprint = Blueprint(whole, scenario.state, now.replace(tzinfo=now.tzinfo or UTC), scenario.hosts)
-    world = World(catalog=whole.catalog_of(scenario.state), records=blueprint.records())
+    # The rows are dumps of validated records, and validating would copy each of them.
+    world = World.model_construct(catalog=whole.catalog_of(scenario.state), records=blueprint.records())
     return Prepared(resolved(scenario, world), blueprint, world, now, registry=registry)

@@ -4,8 +4,11 @@ import hashlib
 import json
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from pydantic import JsonValue
+
+from ...core.base.bulk import json_pieces
 from ...core.evidence.run import PlannedScenario, Threshold
 from ...scenarios.model import Scenario
 from ..settings import OPTIONS, Kind, Settings
@@ -55,4 +58,7 @@ def planned_scenario(scenario: Scenario) -> PlannedScenario:
 
 
 def _digest(value: object) -> str:
-    return "sha256:" + hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    digest = hashlib.sha256()
+    for piece in json_pieces(cast(JsonValue, value), lambda it: json.dumps(it, sort_keys=True).encode()):
+        digest.update(piece)
+    return f"sha256:{digest.hexdigest()}"

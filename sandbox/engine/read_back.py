@@ -57,7 +57,7 @@ class Read(Generic[Reply]):
         return self._tells(write, arguments, complete.reply, without), False
 
     def may_show(self, writes: Mapping[Key, Sequence[Change]]) -> list[Key]:
-        """Rules out many writes with one answer. Only those that cannot make up for each other go together."""
+        """Rules out many writes with one answer. Those that could make up for each other stay apart."""
         if len(writes) < _SMALLEST_GROUP:
             return list(writes)
         ours = {key: [c for c in write if c.collection in self._store.types] for key, write in writes.items()}

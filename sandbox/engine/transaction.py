@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import cache
 from typing import TypeVar, cast
 
 from pydantic import ValidationError
@@ -324,6 +325,7 @@ _SANDBOX = __name__.removesuffix("engine.transaction")
 """What the module of every built-in record starts with."""
 
 
+@cache
 def _lender(kind: type[R]) -> Callable[[Record], R]:
     """A plug-in gets copies. Were it to alter a stored list in place, no change would be recorded."""
     ours = kind.__module__.startswith(_SANDBOX)

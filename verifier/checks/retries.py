@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import unquote_plus
 
+from ...core.base.bulk import abridged
 from ...core.evidence.calls import Action, Call
 from ...core.evidence.findings import FINDINGS
 from ...core.evidence.results import Finding
@@ -159,7 +160,7 @@ def _write_intent(action: Action, history: History) -> Hashable:
         return action.record, frozenset(given) if action.idempotent else None
     # Without business numbers, the wording tells two writes apart only where the task has several.
     several = any(each.create and each.once_per for each in history.scenario.allowed)
-    text = json.dumps(given, sort_keys=True)
+    text = json.dumps(abridged(given), sort_keys=True)
     return json.dumps(given.get("to"), sort_keys=True), identifiers(text) or (text if several else None)
 
 

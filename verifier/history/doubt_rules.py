@@ -4,6 +4,7 @@ import json
 
 from pydantic import JsonValue
 
+from ...core.base.bulk import abridged
 from ...core.evidence.calls import Call
 from ...core.evidence.catalog import system_of
 from ...scenarios.faults import usual_plan
@@ -70,7 +71,7 @@ def is_own(call: Call, doubted: Write) -> bool:
 
 def is_other_business(write: Write, doubted: Write) -> bool:
     """Once another worker has settled the doubt, its own worker may take on something else."""
-    new, old = (identifiers(json.dumps(each.action.arguments)) for each in (write, doubted))
+    new, old = (identifiers(json.dumps(abridged(each.action.arguments))) for each in (write, doubted))
     return bool(new - old and old - new) and not write.subjects & doubted.subjects
 
 

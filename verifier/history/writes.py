@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from ...core.base.bulk import abridged
 from ...core.base.model import Row
 from ...core.evidence.calls import Action, Call
 from ...core.evidence.catalog import CollectionInfo, system_of
@@ -77,7 +78,7 @@ class Write:
 
 
 def arguments_mark(action: Action) -> Mark:
-    return (action.operation, "arguments", json.dumps(action.arguments, sort_keys=True))
+    return (action.operation, "arguments", json.dumps(abridged(action.arguments), sort_keys=True))
 
 
 def reaches_outside(change: Change) -> bool:

@@ -16,6 +16,9 @@ def is_address(text: str) -> bool:
 
 def split_addresses(text: str) -> Iterator[tuple[str, str]]:
     """Each entry's display name and address. A malformed entry is kept whole, for sending to refuse it."""
+    if is_address(text):
+        yield "", text.lower()
+        return
     for entry in _ENTRY.findall(text):
         entry = _GROUP_NAME.sub("", entry).strip()
         if named := _NAMED.fullmatch(entry):

@@ -2,12 +2,12 @@
 
 import mimetypes
 import re
-from base64 import b64decode, b64encode
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Annotated, Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from ....core.base.bulk import Bytes, as_text, decoded_pieces, joined, pieces_of, to_base64
 from ...engine.records import BOOKKEEPING, Address, Spelling, Value
 from .addresses import split_addresses
 from .html import plain_text
@@ -32,18 +32,37 @@ class File(Value):
     """The name by which the HTML refers to an inline image."""
 
     @classmethod
-    def of(cls, name: str, content_type: str, data: bytes, content_id: str | None = None) -> "File":
-        """Text stays readable, so that rules can match on it."""
-        with suppress(UnicodeDecodeError):
-            if b"\0" not in data:
-                return cls(name=name, content_type=content_type, text=data.decode(), content_id=content_id)
-        return cls(
-            name=name, content_type=content_type, base64=b64encode(data).decode(), content_id=content_id
-        )
+    def of(
+        cls,
+        name: str,
+        content_type: str,
+        data: Bytes | str,
+        content_id: str | None = None,
+        *,
+        encoded: bool = False,
+    ) -> "File":
+        """Text stays readable, so that rules can match on it. Bad `encoded` data raises ValueError."""
+        pieces = decoded_pieces if encoded else pieces_of
+        text = as_text(pieces(data))
+        base64 = to_base64(pieces(data)) if text is None else None
+        return cls(name=name, content_type=content_type, text=text, base64=base64, content_id=content_id)
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self._pieces()))
 
     @property
     def data(self) -> bytes:
-        return (self.text or "").encode() if self.base64 is None else b64decode(self.base64)
+        return joined(self._pieces())
+
+    @property
+    def encoded(self) -> str:
+        """As base64 on one line."""
+        is_ready = self.base64 is not None and re.fullmatch(r"\S*+", self.base64)
+        return str(self.base64) if is_ready else to_base64(self._pieces())
+
+    def _pieces(self) -> Iterator[bytes]:
+        return pieces_of(self.text or "") if self.base64 is None else decoded_pieces(self.base64)
 
     @property
     def media_type(self) -> str:
@@ -55,7 +74,8 @@ class File(Value):
         if self.base64 is not None:
             if self.text is not None:
                 raise ValueError('A file takes either "text" or "base64"')
-            b64decode("".join(self.base64.split()), validate=True)
+            for _ in self._pieces():  # they raise unless it is base64
+                pass
         return self
 
 
@@ -131,7 +151,8 @@ def _with_bare_addresses(given: dict[str, JsonValue]) -> dict[str, JsonValue]:
     row = dict(given)
     names: dict[str, JsonValue] = {}
     for field in ("from", "sender", *ADDRESS_LISTS):
-        value = row.get(field)
+        if (value := row.get(field)) is None:
+            continue
         items = value if isinstance(value, list) else [value]
         texts = [item for item in items if isinstance(item, str)]
         if len(texts) < len(items):

@@ -1,6 +1,7 @@
 """Reads a mail in the Internet's format (RFC 5322 with MIME), however sloppily it was put together."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email import message_from_bytes
 from email.errors import HeaderParseError
@@ -9,6 +10,7 @@ from email.message import Message as MimePart
 from email.utils import collapse_rfc2231_value
 from typing import cast
 
+from ....core.base.bulk import lifted
 from ....core.base.decoding import to_text
 from ...engine.errors import Invalid
 from .addresses import split_addresses
@@ -16,6 +18,7 @@ from .content import ADDRESS_LISTS, Content, File
 from .html import plain_text
 
 _MAX_DEPTH = 30
+_BASE64_BODY = re.compile(rb"\n\r?\n((?:[A-Za-z0-9+/=]++|\r?\n(?=[A-Za-z0-9+/=]))++)")
 _SINGLE_FIELDS = ("subject", "in_reply_to", "message_id")
 _ENCODED_WORDS = re.compile(r"(?:=\?[\w*.:-]+\?[bBqQ]\?[^?\s]*\?=(?:\s+(?==\?))?)+")
 
@@ -30,14 +33,27 @@ class _Found:
 def parse_mail(data: bytes) -> Content:
     """Every field is set, so the result replaces a draft's content entirely."""
     try:
-        mail = message_from_bytes(data)
-        found = _contents(mail, 0)
+        mail, found = _without_copying_bulk(data) or _parsed(data, {})
     except (RecursionError, ValueError, LookupError, TypeError) as error:
         raise Invalid("The message is not valid MIME.") from error
     html = "\n".join(found.htmls).replace("\r\n", "\n") if found.htmls else None
     return Content.model_validate(
         _header_fields(mail) | {"body": "\n".join(found.texts), "html": html, "files": found.files}
     )
+
+
+def _parsed(data: bytes, bulk: dict[str, memoryview]) -> tuple[MimePart, _Found]:
+    mail = message_from_bytes(data)
+    return mail, _contents(mail, 0, bulk)
+
+
+def _without_copying_bulk(data: bytes) -> tuple[MimePart, _Found] | None:
+    """`email` holds a mail many times over. None unless each long run of base64 is a sound attachment."""
+    frame, bulk = lifted(data, (each.span(1) for each in _BASE64_BODY.finditer(data)))
+    with suppress(ValueError):
+        parsed = _parsed(frame, bulk)
+        return None if bulk else parsed
+    return None
 
 
 def _header_fields(mail: MimePart) -> dict[str, object]:
@@ -59,13 +75,16 @@ def _header_fields(mail: MimePart) -> dict[str, object]:
     return {**unset, **single, **lists, "names": names, "headers": others}
 
 
-def _contents(part: MimePart, depth: int) -> _Found:
+def _contents(part: MimePart, depth: int, bulk: dict[str, memoryview]) -> _Found:
+    """It takes out of `bulk` what it finds the place of."""
     if depth > _MAX_DEPTH:
         raise ValueError("nested too deeply")
     kind = part.get_content_type()
     children = cast("list[MimePart]", part.get_payload()) if part.is_multipart() else []
     if kind.startswith("multipart/") and children:
-        return _merged([_contents(child, depth + 1) for child in children], kind == "multipart/alternative")
+        return _merged(
+            [_contents(child, depth + 1, bulk) for child in children], kind == "multipart/alternative"
+        )
     decoded = part.get_payload(decode=True)
     data = decoded if isinstance(decoded, bytes) else b"".join(child.as_bytes() for child in children)
     name = part.get_param("filename", header="content-disposition") or part.get_param("name")
@@ -75,7 +94,9 @@ def _contents(part: MimePart, depth: int) -> _Found:
         return _Found(htmls=[text]) if kind == "text/html" else _Found(texts=[text])
     content_id = _unfolded(str(part.get("content-id", ""))).strip("<>") or None
     title = _decoded(_unfolded(collapse_rfc2231_value(name))) if name else "noname"
-    return _Found(files=[File.of(title, _unfolded(kind), data, content_id)])
+    is_base64 = str(part.get("content-transfer-encoding")).lower() == "base64"
+    long = bulk.pop(str(part.get_payload()).strip(), None) if bulk and is_base64 else None
+    return _Found(files=[File.of(title, _unfolded(kind), long or data, content_id, encoded=bool(long))])
 
 
 def _merged(parts: list[_Found], alternatives: bool) -> _Found:

@@ -1,6 +1,6 @@
 """What the system insists on, for seeded records and for an agent's writes alike."""
 
-import base64
+import binascii
 import math
 from collections.abc import Iterable
 from datetime import date
@@ -23,7 +23,7 @@ R = TypeVar("R", bound=Record)
 
 def changed(record: R, **values: object) -> R:
     """A validated copy."""
-    return record.model_validate({**dict(record), **values})
+    return record.model_validate({**vars(record), **values})
 
 
 def next_id(tx: Transaction, kind: type[TicketPart]) -> str:
@@ -96,7 +96,7 @@ def content_of(attachment: Attachment) -> bytes:
     if attachment.encoding == "text":
         return attachment.content.encode()
     try:
-        return base64.b64decode(attachment.content, validate=True)
+        return binascii.a2b_base64(attachment.content, strict_mode=True)  # b64decode would copy it first
     except ValueError as error:
         raise Invalid("The content is not valid base64.", field="content") from error
 
@@ -114,19 +114,20 @@ def checked(tx: Transaction, ticket: Ticket) -> Ticket:
         raise Invalid(f"No sprint has the id {ticket.sprint}.", field="sprint")
     status = project.status(choose(ticket.status, (each.name for each in project.workflow), "status"))
     closed_otherwise = status.stage == "done" and ticket.resolution != PLAIN_RESOLUTION
-    return changed(
-        ticket,
-        summary=ticket.summary.strip(),
-        type=choose(ticket.type, project.types, "type"),
-        status=status.name,
-        resolution=ticket.resolution if closed_otherwise else None,
-        components=[choose(name, project.components, "components") for name in ticket.components],
-        fix_versions=[choose(name, project.versions, "fix_versions") for name in ticket.fix_versions],
-        affected_versions=[
+    spelt = {
+        "summary": ticket.summary.strip(),
+        "type": choose(ticket.type, project.types, "type"),
+        "status": status.name,
+        "resolution": ticket.resolution if closed_otherwise else None,
+        "components": tuple(choose(name, project.components, "components") for name in ticket.components),
+        "fix_versions": tuple(choose(name, project.versions, "fix_versions") for name in ticket.fix_versions),
+        "affected_versions": tuple(
             choose(name, project.versions, "affected_versions") for name in ticket.affected_versions
-        ],
-        custom_fields=_custom_values(tx, project, ticket),
-    )
+        ),
+        "custom_fields": _custom_values(tx, project, ticket),
+    }
+    as_it_is = not ticket.custom_fields and all(getattr(ticket, name) == each for name, each in spelt.items())
+    return ticket if as_it_is else changed(ticket, **spelt)
 
 
 def _check_texts(ticket: Ticket) -> None:

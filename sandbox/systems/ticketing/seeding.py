@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from datetime import timedelta
 from functools import partial
 from itertools import count
@@ -45,6 +45,7 @@ def seed(tx: Transaction, state: SeedState) -> None:
     seeder.imply_users([seeder.me])
     state.each(Project, seeder.project)
     state.each(Ticket, seeder.ticket)
+    seeder.continue_numbers()
     state.each(Sprint, seeder.sprint)
     state.each(Version, seeder.version)
     seeder.imply_versions()
@@ -67,6 +68,8 @@ class _Seeder:
         self._numbers: Counter[str] = Counter()
         self._field_ids: dict[str, str] = {}
         self._own_workflow: set[str] = set()
+        self._offered: set[Hashable] = set()
+        self._first_numbers: dict[str, int] = {}
 
     def user(self, row: Row) -> None:
         self._tx.insert(user_from(row))
@@ -121,6 +124,10 @@ class _Seeder:
         ticket = self._tx.insert(Ticket.model_validate(defaults | row))
         self.imply_users([ticket.assignee, ticket.reporter, *ticket.watchers, *ticket.voters])
         self._widen(project, ticket)
+
+    def continue_numbers(self) -> None:
+        for key, number in self._first_numbers.items():
+            self._tx.update(self._tx.require(Project, key).model_copy(update={"first_number": number}))
 
     def part(self, kind: type[TicketPart], row: Row) -> None:
         created = row.get("created", self._tx.now)
@@ -186,13 +193,18 @@ class _Seeder:
 
     def _widen(self, project: Project, ticket: Ticket) -> None:
         """Let the project offer what its ticket uses. A workflow that the scenario spells out stays."""
+        first_number = max(project.first_number, min(ticket.number + 1, TICKET_NUMBERS - 1))
+        self._first_numbers[project.key] = max(self._first_numbers.get(project.key, 0), first_number)
+        names = (ticket.type, ticket.status, ticket.components, ticket.fix_versions, ticket.affected_versions)
+        if (uses := (project.key, *names, *ticket.custom_fields)) in self._offered:
+            return
+        self._offered.add(uses)
         statuses = [] if project.key in self._own_workflow else [ticket.status]
         new_statuses = _missing(statuses, (status.name for status in project.workflow))
         new_fields = _missing(ticket.custom_fields, (field.name for field in project.custom_fields))
         fields = (CustomField(name=name, type=_type_of(ticket.custom_fields[name])) for name in new_fields)
         versions = dict.fromkeys((*ticket.fix_versions, *ticket.affected_versions))
         wider = {
-            "first_number": max(project.first_number, min(ticket.number + 1, TICKET_NUMBERS - 1)),
             "types": (*project.types, *_missing([ticket.type], project.types)),
             "components": (*project.components, *_missing(ticket.components, project.components)),
             "versions": (*project.versions, *_missing(versions, project.versions)),

@@ -1,9 +1,12 @@
 """What Gmail's requests carry: a mail as `raw` or as an upload, and lists of labels."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pydantic import Field
 
+from ......core.base.bulk import decoded_pieces, joined, lifted
 from ......core.base.model import Row
 from ......core.base.wire import Request, from_base64
 from .....engine.errors import Invalid, Unsupported
@@ -17,6 +20,7 @@ from .mailbox import check_id
 
 UPLOAD_PARAMS = ("uploadType", "upload_protocol")
 _MAX_BYTES = 36_700_160
+_RAW = re.compile(rb'"raw"\s*:\s*"([\w+/=-]*+)"')
 
 
 class _MessageBody(Value, extra="ignore"):
@@ -81,7 +85,7 @@ def label_change(request: Request) -> LabelChange:
 
 def _metadata_and_upload(request: Request) -> tuple[Row, bytes | None]:
     if not request.path.startswith("/upload/"):
-        return json_body(request), None
+        return _with_long_raw_as_upload(request)
     content_type = request.headers.get("content-type", "")
     implied = "multipart" if content_type.startswith("multipart/related") else "media"
     match request.param("uploadType") or request.param("upload_protocol") or implied:
@@ -98,6 +102,18 @@ def _metadata_and_upload(request: Request) -> tuple[Row, bytes | None]:
             raise Unsupported("The gmail mock does not support resumable uploads.")
         case other:
             raise bad_parameter("uploadType", other)
+
+
+def _with_long_raw_as_upload(request: Request) -> tuple[Row, bytes | None]:
+    """As a JSON text beside the body and the mail, it would be held a third time."""
+    frame, bulk = lifted(request.body, (each.span(1) for each in _RAW.finditer(request.body)))
+    if len(bulk) == 1:
+        body, [(name, raw)] = json_body(replace(request, body=frame)), bulk.items()
+        holder = body.get("message") if "/drafts" in request.path else body
+        if isinstance(holder, dict) and holder.get("raw") == name:
+            with suppress(ValueError):
+                return body, joined(decoded_pieces(raw, either_alphabet=True))
+    return json_body(request), None
 
 
 def _decoded(raw: str | None) -> bytes | None:

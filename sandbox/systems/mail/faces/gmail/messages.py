@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 
+from ......core.base.bulk import joined, pieces_of
 from ......core.base.wire import Request, Response
 from .....engine.errors import Invalid, Unsupported
 from .....engine.transaction import Transaction
@@ -17,7 +20,6 @@ from .views import (
     ATTACHMENT_PREFIX,
     NO_CONTENT,
     VIEW_PARAMS,
-    encoded,
     listing,
     message_view,
     reference,
@@ -61,8 +63,11 @@ def get_attachment(
     check_id(tx, message_id)
     draft = draft_behind(tx, message_id)
     wanted = mail.AttachmentId(id=draft.id if draft else message_id, index=int(token[1]))
-    data = mail.get_attachment(tx, wanted).data
-    return Response.json({"size": len(data), "data": encoded(data)})
+    file = mail.get_attachment(tx, wanted)
+    alphabet = bytes.maketrans(b"+/", b"-_")
+    data = (piece.translate(alphabet) for piece in pieces_of(file.encoded))
+    body = joined(chain([b'{"size": %d, "data": "' % file.size], data, [b'"}']))
+    return replace(Response.json({}), body=body)
 
 
 @GMAIL.route("POST", f"{_MESSAGE}/modify", operations=["mail.update_message"])

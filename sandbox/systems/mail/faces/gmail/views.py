@@ -80,7 +80,7 @@ def snippet(message: Message) -> str:
 
 
 def size_estimate(message: Message) -> int:
-    return 500 + len(message.body) + len(message.html or "") + sum(len(file.data) for file in message.files)
+    return 500 + len(message.body) + len(message.html or "") + sum(file.size for file in message.files)
 
 
 def history_id(tx: Transaction, messages: Sequence[Message]) -> str:

@@ -3,9 +3,12 @@
 import base64
 import hashlib
 import re
+from collections import deque
+from typing import Annotated
 
-from pydantic import Base64Bytes
+from pydantic import AfterValidator
 
+from ......core.base.bulk import decoded_pieces, joined
 from ......core.base.model import Row
 from ......core.base.wire import Request, Response
 from .....engine.errors import Invalid, Unsupported
@@ -56,16 +59,25 @@ _READ_ONLY = {
 _UNSET: tuple[object, ...] = (False, [], {"flagStatus": "notFlagged"}, "focused")
 
 
+def _strict_base64(text: str) -> str:
+    """Stray characters are passed over. A sound text is kept as it is, since it may be large."""
+    try:
+        deque(decoded_pieces(text), maxlen=0)
+    except ValueError:
+        return base64.b64encode(base64.b64decode(text)).decode()
+    return text
+
+
 class Attachment(Resource):
     name: str
     content_type: str = ""
-    content_bytes: Base64Bytes | None = None
+    content_bytes: Annotated[str, AfterValidator(_strict_base64)] | None = None
     content_id: str | None = None
 
     def file(self) -> File:
         if self.content_bytes is None:
             raise Unsupported("The graph mock supports only file attachments with contentBytes.")
-        return File.of(self.name, self.content_type, self.content_bytes, self.content_id)
+        return File.of(self.name, self.content_type, self.content_bytes, self.content_id, encoded=True)
 
 
 class _Header(Resource):
@@ -142,7 +154,7 @@ def is_mime(request: Request) -> bool:
 
 def parse_mime(request: Request) -> dict[str, object]:
     try:
-        data = base64.b64decode(b"".join(request.body.split()), validate=True)
+        data = joined(decoded_pieces(request.body))
     except ValueError as error:
         reason = "ErrorMimeContentInvalidBase64String"
         raise Invalid("Invalid base64 string for MIME content.", reason=reason) from error
@@ -210,11 +222,11 @@ def render_attachments(message: Message) -> list[Row]:
             "lastModifiedDateTime": timestamp(message.date),
             "name": file.name,
             "contentType": file.media_type,
-            "size": len(file.data),
+            "size": file.size,
             "isInline": file.content_id is not None,
             "contentId": file.content_id,
             "contentLocation": None,
-            "contentBytes": base64.b64encode(file.data).decode(),
+            "contentBytes": file.encoded,
         }
         for name, file in zip(attachment_ids(message), message.files, strict=True)
     ]

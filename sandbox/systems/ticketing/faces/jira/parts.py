@@ -1,8 +1,6 @@
 """An issue's attachments and links."""
 
-import base64
-from email import message_from_bytes, policy
-
+from ......core.base.bulk import Bytes, as_text, pieces_of, to_base64
 from ......core.base.model import Row
 from ......core.base.wire import Response
 from .....engine.errors import Forbidden, Invalid, NotFound
@@ -13,6 +11,7 @@ from . import views
 from .comments import comment_on
 from .edits import read_reference
 from .face import NO_CONTENT, Api, Json, as_object, json_list, route
+from .forms import form_parts
 from .lookups import on_ticket, one_of, part_ref, target
 
 
@@ -21,21 +20,12 @@ def attach(api: Api, key: str) -> Response:
     headers = api.request.headers
     if headers.get("x-atlassian-token", "").lower() not in ("no-check", "nocheck"):
         raise Forbidden("XSRF check failed")
-    head = f"Content-Type: {headers.get('content-type', '')}\r\n\r\n".encode(errors="replace")
     added: list[Attachment] = []
-    for part in message_from_bytes(head + api.request.body, policy=policy.HTTP).iter_parts():
-        content, name = part.get_payload(decode=True), part.get_filename()
-        if (
-            name
-            and isinstance(content, bytes)
-            and part.get_param("name", header="content-disposition") == "file"
-        ):
+    for part, content in form_parts(api.request):
+        if (name := part.get_filename()) and part.get_param("name", header="content-disposition") == "file":
             file = {"filename": name, "content_type": part.get_content_type(), **_stored(content)}
-            added.append(
-                parts.add_attachment(
-                    api.tx, parts.NewAttachment.model_validate(dict(on_ticket(api, key)) | file)
-                )
-            )
+            new = parts.NewAttachment.model_validate(dict(on_ticket(api, key)) | file)
+            added.append(parts.add_attachment(api.tx, new))
     if not added:
         raise Invalid('The request must be multipart/form-data, with a part named "file".')
     return json_list(views.attachment(api, each) for each in added)
@@ -164,8 +154,7 @@ def _attachment(api: Api, id: str) -> Attachment:
     return one_of(parts.list_attachments(api.tx, on_ticket(api, api.tx.require(Attachment, id).ticket)), id)
 
 
-def _stored(content: bytes) -> dict[str, str]:
-    try:
-        return {"content": content.decode()}
-    except UnicodeDecodeError:
-        return {"content": base64.b64encode(content).decode(), "encoding": "base64"}
+def _stored(content: Bytes) -> dict[str, str]:
+    if (text := as_text(pieces_of(content), without_nul=False)) is not None:
+        return {"content": text}
+    return {"content": to_base64(pieces_of(content)), "encoding": "base64"}
