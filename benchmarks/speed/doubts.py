@@ -17,7 +17,7 @@ def cost(scratch, way, fault, rounds, verdict):
     file.write_text(json.dumps(scenario("loop", count=rounds, faults=faults, allowed=allowed)))
     command = [sys.executable, str(AGENTS / "looping.py"), way, str(rounds)]
     began = time.process_time()
-    result = api.run([file], command, trials=1, out=scratch / f"run-{time.monotonic_ns()}")
+    result = api.run(file, command=command, trials=1, out=scratch / f"run-{time.monotonic_ns()}")
     seconds = time.process_time() - began
     [trial] = result.scenarios[0].trials
     if trial.verdict != verdict:
