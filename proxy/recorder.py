@@ -139,7 +139,7 @@ class Recorder:
             self.overflow(f"{MAX_CHARACTERS:,} recorded characters")
 
     def _charge_once(self, text: str) -> str:
-        """A mail's attachment is held once, although its request, its delivery and its copy all have it."""
+        """A mail's attachment is held once, although both its request and its sent copy have it."""
         if id(text) not in self._bulk:
             self._bulk[id(text)] = text
             self._characters += len(text)

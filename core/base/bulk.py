@@ -3,12 +3,15 @@
 import binascii
 import codecs
 import hashlib
+import json
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from io import BytesIO
 
 from pydantic import JsonValue
+from pydantic_core import from_json
 
 PIECE = 3 * 2**17
 """What is longer counts as bulk. Base64 can be cut at multiples of it, both encoded and decoded."""
@@ -58,6 +61,13 @@ def json_pieces(value: JsonValue, dump: Callable[[JsonValue], bytes]) -> Iterato
             yield from (dump(text[at : at + PIECE])[1:-1] for at in range(0, len(text), PIECE))
         else:
             yield piece
+
+
+def load_json(text: bytes | str) -> JsonValue:
+    if len(text) > PIECE:
+        with suppress(ValueError):  # it does not copy the text first, but knows only UTF-8
+            return from_json(text, cache_strings="keys")
+    return json.loads(text)
 
 
 def lifted(data: bytes, spans: Iterable[tuple[int, int]]) -> tuple[bytes, dict[str, memoryview]]:

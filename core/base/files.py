@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel, JsonValue, ValidationError
 from pydantic_core import to_json
 
-from .bulk import json_pieces
+from .bulk import json_pieces, load_json
 from .errors import UserError
 from .model import Row
 
@@ -47,7 +47,7 @@ def _write(path: Path, pieces: Iterable[bytes]) -> None:
 
 def read_json(path: Path) -> Row:
     try:
-        value: JsonValue = json.loads(path.read_bytes())
+        value = load_json(path.read_bytes())
     except OSError as error:
         raise UserError(f"{path}: cannot be read: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:

@@ -3,15 +3,13 @@
 import base64
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import parse_qs
 
 from pydantic import JsonValue
-from pydantic_core import from_json
 
-from .bulk import PIECE, json_pieces
+from .bulk import json_pieces, load_json
 
 
 @dataclass(frozen=True)
@@ -71,19 +69,12 @@ class Response:
 def parse_json(text: bytes | str) -> JsonValue:
     """Raises ValueError, also for what could not be saved again: lone surrogates, NaN, endless nesting."""
     try:
-        value = _loaded(text)
+        value = load_json(text)
         for _ in json_pieces(value, lambda it: json.dumps(it, ensure_ascii=False, allow_nan=False).encode()):
             pass
     except RecursionError as error:
         raise ValueError("It is nested too deeply") from error
     return value
-
-
-def _loaded(text: bytes | str) -> JsonValue:
-    if len(text) > PIECE:
-        with suppress(ValueError):  # it does not copy the text first, but knows only UTF-8
-            return from_json(text, cache_strings="keys")
-    return json.loads(text)
 
 
 def from_base64(text: str) -> bytes | None:

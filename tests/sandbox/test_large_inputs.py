@@ -50,7 +50,8 @@ async def test_an_attachment_counts_once_towards_the_limit(monkeypatch):
     await story.call("POST", f"{GMAIL}/messages/send", {"raw": raw})
     evidence = await story.evidence()
     assert not evidence.problems
-    assert base64.b64decode(evidence.changes[0].after["files"][0]["base64"]) == DATA[:500_000]
+    [copy] = (each.after for each in evidence.changes if each.collection == "mail.messages")
+    assert base64.b64decode(copy["files"][0]["base64"]) == DATA[:500_000]
 
 
 @pytest.mark.parametrize("inside", [b"", b"x--edge\r\n\r\n"])
