@@ -4,6 +4,7 @@ import json
 
 from pydantic import JsonValue
 
+from ..core.base.bulk import PIECE, without_bulk
 from ..core.base.foreign_json import filled
 from ..core.base.language import Text
 from ..core.evidence.calls import Call
@@ -76,6 +77,7 @@ def change_name(change: Change, catalog: Catalog, t: Language) -> str:
 
 def field_value(value: JsonValue) -> str:
     """A list has one item a line, and an object leaves out its empty parts."""
+    value = without_bulk(value, lambda text: text[:PIECE] + text[-PIECE:])
     return clip("\n".join(map(_inline, value if isinstance(value, list) else [value])), 1000)
 
 
