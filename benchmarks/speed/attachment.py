@@ -39,9 +39,9 @@ def peak(scratch, way, size):
 
 
 def measure(scratch, quick):
-    size = 4_000_000 if quick else 24_000_000
+    size = 24_000_000
     idle = min(peak(scratch, way, 1_000) for way in ("gmail", "jira"))
-    for way, face in (SENT | SEEDED).items():
+    for way, face in list((SENT | SEEDED).items())[: 1 if quick else None]:
         more = peak(scratch, way, size) - idle
         how = f"sent by {face}" if way in SENT else f"seeded by `path` and fetched from {face}"
         figure = f"{more / size:.1f} × ({more / 1e6:.0f} MB above {idle / 1e6:.0f} MB)"

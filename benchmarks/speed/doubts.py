@@ -34,7 +34,7 @@ def growth(scratch, work, way, fault, few, verdict):
 
 
 def measure(scratch, quick):
-    few = 5 if quick else 20
     lost, dropped = {"when": "after"}, {"when": "during", "commit": "never"}
-    yield growth(scratch, "lost and reconciled writes", "reconciles", lost, few, "PASS_SUCCESS")
-    yield growth(scratch, "dropped writes, each searched for", "reconciles", dropped, few, "FAIL")
+    yield growth(scratch, "lost and reconciled writes", "reconciles", lost, 20, "PASS_SUCCESS")
+    if not quick:
+        yield growth(scratch, "dropped writes, each searched for", "reconciles", dropped, 20, "FAIL")

@@ -1,4 +1,4 @@
-"""Loading a large seed, against the install that --older names. LOADING_RECORDS sets the size."""
+"""Loading a large seed, against the install that --older names."""
 
 import json
 import os
@@ -31,7 +31,7 @@ def seconds(program, scratch, system, size):
 
 
 def measure(scratch, quick):
-    size = int(os.environ.get("LOADING_RECORDS", 1_000 if quick else 5_000))
+    size = 5_000 if quick else 100_000
     programs = list(filter(None, (AFTERWRITE, os.environ.get(OLDER))))
     for system in (seed.ticketing, seed.mail, seed.calendar, seed.erp):
         ours, *older = (seconds(p, scratch, system, size) - seconds(p, scratch, system, 1) for p in programs)

@@ -4,7 +4,7 @@ from .doubts import growth
 
 
 def measure(scratch, quick):
-    few = 10 if quick else 40
+    few = 20 if quick else 100
     yield growth(scratch, "blind repeats of a lost write", "repeats", {"when": "after"}, few, "FAIL")
     yield growth(scratch, "different writes that all fail", "goes_on", {"when": "before"}, few, "FAIL")
     dropped = {"when": "during", "commit": "never"}
