@@ -138,13 +138,15 @@ class Frontier:
         for site in self._sites_of(tried):
             if not tried.case:
                 self._mapped.setdefault(site)
-            for variant in site.variants if self._reach.exhaustive else self._unmet(site, _probes(site)):
+            for variant in (
+                site.variants if self._reach.exhaustive else self._unmet(site, site.place, _probes(site))
+            ):
                 self._offer(site, variant, self._planned, self._plan)
-            for variant in self._unmet(site, _additions(site)):
+            for variant in self._unmet(site, (site.place, site.follows_a_refusal), _additions(site)):
                 self._offer(site, variant, self._added, self._additions)
 
-    def _unmet(self, site: Site, variants: list[Variant]) -> Iterator[Variant]:
-        return (each for each in variants if self._admits(site, each) and self._is_new((site.place, each)))
+    def _unmet(self, site: Site, place: Hashable, variants: list[Variant]) -> Iterator[Variant]:
+        return (each for each in variants if self._admits(site, each) and self._is_new((place, each)))
 
     def _offer(self, site: Site, variant: Variant, tier: set[Case], queue: Queue) -> None:
         case = _case(site, variant)
@@ -208,6 +210,9 @@ def _probes(site: Site) -> list[Variant]:
 def _additions(site: Site) -> list[Variant]:
     if site.role == "read_back" and not site.inside_a_loop:
         return [*(Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS)), *SOFT_ERRORS]
+    if site.follows_a_refusal and not site.action.writes:
+        # It looks like a read-back, but may be all that keeps the agent from claiming success.
+        return [Variant("before", _FAMILIES[0])]
     if site.parent.case or site.inside_a_loop:
         return []
     return [*SOFT_ERRORS, THROTTLED_ITEM, *site.moves]

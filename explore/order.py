@@ -93,6 +93,6 @@ def _risk(site: Site, variant: Variant) -> int:
     else:
         call = 2 if site.follows_write else 4
     earlier = len(site.parent.case)
-    if earlier and site.role == "task":
+    if earlier and site.role == "task" and not site.follows_a_refusal:
         call += _RANK_OF_A_SECOND_STEP
     return call + fault + _RANK_INSIDE_A_LOOP * site.inside_a_loop + _RANK_PER_FAULT * earlier

@@ -46,6 +46,10 @@ class Site:
     def follows_write(self) -> bool:
         return any(each.landed and each.seq < self.call.id for each in self.parent.evidence.changes)
 
+    @property
+    def follows_a_refusal(self) -> bool:
+        return not self.earlier and any(step.variant.kind in REFUSALS for step in self.parent.case[-1:])
+
     @cached_property
     def place(self) -> Hashable:
         """Calls at the same place are taken to come from the same code in the agent."""

@@ -16,6 +16,7 @@ from afterwrite.proxy.capture import isolation_problem
 from afterwrite.runner.saved.directory import RunDirectory
 from afterwrite.runner.saved.shards import merge
 from afterwrite.verifier.gate.baseline import as_baseline
+from afterwrite.verifier.gate.exploration import with_exploration
 from tests.support.cli import AFTERWRITE, afterwrite, verdicts
 from tests.support.clients import require
 
@@ -78,6 +79,9 @@ def test_a_search_that_ran_out_of_budget_never_looks_like_a_passed_release(tmp_p
     assert 'id="thresholds"' not in page
     assert 'skipped="1"' in junit
     assert json.loads((out / "results.json").read_text())["exploration"]["not_tried"] in summary
+    cut_short = RunDirectory.open(out).rejudge()
+    required = cut_short.exploration.model_copy(update={"require_complete": True})
+    assert with_exploration(cut_short, required).gate == "inconclusive"
     record = json.loads((out / "exploration.json").read_text())
     (out / "exploration.json").write_text(json.dumps(record | {"ending": "interrupted", "trials": 0}))
     killed = RunDirectory.open(out).rejudge()
@@ -151,6 +155,7 @@ def test_a_suite_is_one_run_and_a_found_scenario_runs_as_its_header_says(tmp_pat
     )
 
 
+@pytest.mark.extended
 def test_a_suite_can_require_a_complete_search_of_one_of_its_scenarios(tmp_path):
     suite = {"scenarios": [str(MEETING.parent)], "require_complete": True, "plan_budget": 2}
     (tmp_path / "suite.yaml").write_text(json.dumps(suite))

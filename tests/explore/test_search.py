@@ -181,6 +181,17 @@ async def test_only_budget_that_the_plan_leaves_goes_to_other_cases():
         assert bool(record.skipped("budget")) != complete
 
 
+async def test_a_check_that_alone_catches_a_refused_write_is_spoiled_too():
+    async def leaves_refusals_to_its_last_look(story):
+        await story.create()
+        unclear = seen(story) == "unknown"
+        if not await finds(story, "SUP") and (unclear or seen(story) == "ok"):
+            await hand_over(story)
+
+    record, _ = await explore(leaves_refusals_to_its_last_look, depth=2, reruns=0)
+    assert ("goal_missed", [(CREATE, "before", "429"), (SEARCH, "before", "close")]) in failures(record)
+
+
 async def test_a_larger_budget_for_the_plan_is_not_spent_on_the_rest():
     record, _ = await explore(careful, trials=100, rest_until=5)
     assert (record.ending, record.trials) == ("finished", 17)
