@@ -17,7 +17,7 @@ from typing import Any, Generic
 from ..core.evidence.calls import InjectedFault, Message, Seen
 from ..core.evidence.catalog import Catalog
 from ..core.log import log
-from ..core.protocols.exchange import Dialect, Exchange, Multiplexed, Reply, Shared
+from ..core.protocols.exchange import Dialect, Exchange, Multiplexed, Reply, Shared, offers
 from ..core.protocols.misleading import CannotGive, FinalErrors
 from ..scenarios.faults import DEFAULT_HOLD, Fault, InvalidOutput, Plan, kind_named
 from ..scenarios.faults.kind import Ending
@@ -68,7 +68,7 @@ class Executor:
     ) -> Delivery[Reply]:
         """`gone` is set by the adapter when the client stops waiting for this answer."""
         dialect = exchange.dialect
-        if isinstance(dialect, Multiplexed):
+        if offers(dialect, Multiplexed):
             await self._end_abandoned(dialect)
         await self._end_given_up()
         actions = exchange.planned.actions
@@ -78,7 +78,7 @@ class Executor:
         task = asyncio.create_task(self._handle(call, exchange, gone))
         self._running[task] = gone
         task.add_done_callback(self._running.pop)
-        if isinstance(dialect, Multiplexed):
+        if offers(dialect, Multiplexed):
             self._multiplexed[task] = (dialect, self.recorder.clock.elapsed(), current_worker.get())
             task.add_done_callback(self._multiplexed.pop)
         return await asyncio.shield(task)

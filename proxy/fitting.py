@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, cast
 
-from ..core.protocols.exchange import Exchange, Reply
+from ..core.protocols.exchange import Exchange, Reply, offers
 from ..core.protocols.misleading import CannotGive, Divisible, Explaining, ItemFault
 from .triggers import Hit, Triggers
 
@@ -34,7 +34,7 @@ def by_item(triggers: Triggers, exchange: Exchange[Reply], hit: Hit) -> Exchange
 
 def has_soft_errors(exchange: Exchange[Any]) -> bool:
     dialect = exchange.dialect
-    return isinstance(dialect, Explaining) and dialect.soft_error(None) is not None
+    return offers(dialect, Explaining) and dialect.soft_error(None) is not None
 
 
 def check_givable(exchange: Exchange[Any], hit: Hit) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar, runtime_checkable
+from typing import Generic, Protocol, TypeGuard, TypeVar, runtime_checkable
 
 from ..base.model import Row
 from ..base.wire import Request, Response
 from ..evidence.calls import Action, Message, Seen
 from ..evidence.changes import Change
 
+_Methods = TypeVar("_Methods")
 Reply = TypeVar("Reply")
 Key = TypeVar("Key")
 
@@ -52,6 +53,11 @@ class Dialect(Protocol[Reply]):
         ...
 
     def describe(self, reply: Reply) -> tuple[Seen, Message]: ...
+
+
+def offers(value: object, methods: type[_Methods]) -> TypeGuard[_Methods]:
+    """For every call's path. `isinstance` reads a protocol's members anew each time."""
+    return issubclass(type(value), methods)
 
 
 @runtime_checkable

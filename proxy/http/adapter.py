@@ -33,6 +33,10 @@ class OwnConnection(FlowHooks):
         self._recorder.problem("unsupported_route", message)
         flow.kill()
 
+    def awaits_real_answer(self, flow: http.HTTPFlow) -> bool:
+        """Otherwise the `response` hook has nothing to do."""
+        return flow.id in self._passing or flow.id in self._asking
+
     def hang_up(self, *, reset: bool = False) -> None:
         self._layer.abandon()
         if reset:

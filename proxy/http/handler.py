@@ -63,7 +63,7 @@ class HttpHandler(LiveConnectionHandler):
         if info.port is not None:
             context.server.address = (info.host or "", info.port)
         mode = HTTPMode.regular if info.port is None else HTTPMode.transparent
-        self.layer = self._http = WatchedHttp(context, mode, lambda: self._addon.hang_up())
+        self.layer = self._http = WatchedHttp(context, mode, lambda: self._addon.hang_up(), self._run_at_once)
         self._addon = OwnConnection(interception, info, connection, self._http)
 
     async def serve(self) -> None:
@@ -95,9 +95,19 @@ class HttpHandler(LiveConnectionHandler):
             if inspect.isawaitable(result := method(subject)):
                 await result
         except Exception as error:
-            self._fail(error)
-            if isinstance(subject, flow.Flow):
-                subject.error = flow.Error(flow.Error.KILLED_MESSAGE)
+            self._fail(error, subject)
+
+    def _run_at_once(self, hook: commands.StartHook) -> bool:
+        (subject,) = hook.args()
+        if hook.name == "response":
+            return not self._addon.awaits_real_answer(subject)
+        if hook.name not in ("requestheaders", "responseheaders"):
+            return False
+        try:
+            getattr(self._addon, hook.name)(subject)
+        except Exception as error:
+            self._fail(error, subject)
+        return True
 
     async def open_connection(self, command: commands.OpenConnection) -> None:
         server = command.connection
@@ -139,6 +149,8 @@ class HttpHandler(LiveConnectionHandler):
         elif not isinstance(error, OSError):
             self._fail(error)
 
-    def _fail(self, error: BaseException) -> None:
+    def _fail(self, error: BaseException, subject: object = None) -> None:
         self._recorder.crashed(error)
         self._addon.hang_up()
+        if isinstance(subject, flow.Flow):
+            subject.error = flow.Error(flow.Error.KILLED_MESSAGE)

@@ -29,9 +29,16 @@ _BAD_REQUEST = b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\ncontent-length
 
 
 class WatchedHttp(protocol.HttpLayer):
-    def __init__(self, context: Context, mode: protocol.HTTPMode, hang_up: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        mode: protocol.HTTPMode,
+        hang_up: Callable[[], None],
+        run_at_once: Callable[[commands.StartHook], bool],
+    ) -> None:
+        """`run_at_once` is false for a hook that may have to wait."""
         super().__init__(context, mode)
-        self._hang_up = hang_up
+        self._hang_up, self._run_at_once = hang_up, run_at_once
         self._greeted = asyncio.Event()
         self._open: dict[int, Progress] = {}
 
@@ -52,6 +59,21 @@ class WatchedHttp(protocol.HttpLayer):
         self._greeted.set()
         for progress in self._open.values():
             progress.gone.set()
+
+    def _handle_event(self, event: events.Event) -> CommandGenerator[None]:
+        """mitmproxy would spend a task and a turn of the event loop on each of a call's four hooks."""
+        due = [event]
+        for each in due:
+            hooks: list[commands.StartHook] = []
+            for command in super()._handle_event(each):
+                if isinstance(command, commands.StartHook):
+                    hooks.append(command)
+                else:
+                    yield command
+            # Only now, since a hook must see all that has arrived. None overtakes an earlier one.
+            while hooks and self._run_at_once(hooks[0]):
+                due.append(events.HookCompleted(hooks.pop(0)))
+            yield from hooks
 
     def event_to_child(self, child: Layer, event: events.Event) -> CommandGenerator[None]:
         if isinstance(event, HttpEvent):

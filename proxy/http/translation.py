@@ -1,5 +1,6 @@
 """Between mitmproxy's HTTP messages and our plain ones."""
 
+import time
 import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -7,6 +8,7 @@ from email.utils import format_datetime
 
 from mitmproxy import http
 from mitmproxy.net.encoding import decode
+from mitmproxy.net.http.status_codes import RESPONSES
 from mitmproxy.net.http.url import hostport
 
 from ...core.base.wire import Response
@@ -65,10 +67,9 @@ def wire_response(reply: Response, request: http.Request, now: datetime) -> http
     cookies = headers.pop("set-cookie", "").splitlines()  # the one header that cannot be joined with commas
     pairs = [*headers.items(), *(("set-cookie", cookie) for cookie in cookies)]
     fields = [(name.encode(), b" ".join(value.encode().splitlines())) for name, value in pairs]
-    response = http.Response.make(reply.status)
-    response.headers = http.Headers(fields)
-    response.raw_content = b"" if request.method == "HEAD" or reply.status in _WITHOUT_BODY else reply.body
-    return response
+    body = b"" if request.method == "HEAD" or reply.status in _WITHOUT_BODY else reply.body
+    reason, sent = RESPONSES.get(reply.status, "").encode(), time.time()
+    return http.Response(b"HTTP/1.1", reply.status, reason, http.Headers(fields), body, None, sent, sent)
 
 
 def aim_request(request: http.Request, route: Route, scheme: str, *, rename: bool) -> None:

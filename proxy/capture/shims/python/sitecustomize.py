@@ -30,18 +30,20 @@ def restored(capture, env):
 
 
 def keep_children_captured(capture):
-    import subprocess
-    from functools import wraps
+    def patch(subprocess):
+        from functools import wraps
 
-    start = subprocess.Popen.__init__
-    arguments_before_env = 10
+        start = subprocess.Popen.__init__
+        arguments_before_env = 10
 
-    @wraps(start)
-    def popen(self, *args, **options):
-        env = options.get("env")
-        if len(args) <= arguments_before_env and (env is not None or capture["request_port"]):
-            options["env"] = restored(capture, os.environ if env is None else env)
-        start(self, *args, **options)
+        @wraps(start)
+        def popen(self, *args, **options):
+            env = options.get("env")
+            if len(args) <= arguments_before_env and (env is not None or capture["request_port"]):
+                options["env"] = restored(capture, os.environ if env is None else env)
+            start(self, *args, **options)
+
+        subprocess.Popen.__init__ = popen
 
     def with_env(run):
         def patched(path, argv, env, **options):
@@ -49,7 +51,11 @@ def keep_children_captured(capture):
 
         return patched
 
-    subprocess.Popen.__init__ = popen
+    # The import takes milliseconds. Without isolation it cannot wait, as another import hook may hide it.
+    if capture["request_port"] or "subprocess" in sys.modules or sys.version_info < (3,):
+        patch(__import__("subprocess"))
+    else:
+        sys.meta_path.insert(0, AfterImport({"subprocess": patch}))
     for name in ("execve", "posix_spawn", "posix_spawnp"):
         if hasattr(os, name):
             setattr(os, name, with_env(getattr(os, name)))
