@@ -55,7 +55,7 @@ def run(
         raise UserError(f"jobs is {jobs!r}, but must be a number, at least 1.")
     spec = build_spec(paths, settings)
     with begin_run(spec, _path(out), _path(baseline)) as directory:
-        loop = TrialLoop(spec, directory, fail_fast=fail_fast)
+        loop = TrialLoop(spec, directory, fail_fast=fail_fast, builds_on=[_path(baseline)])
         try:
             with_gateway(lambda gateway: loop.run(gateway, jobs))
         finally:

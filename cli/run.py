@@ -72,7 +72,7 @@ def run(
     directory = begin_run(
         spec, out, baseline, resuming=resume, changed_agent=changed_agent, here=cluster is None
     )
-    loop = TrialLoop(spec, directory, fail_fast=fail_fast, shard=part)
+    loop = TrialLoop(spec, directory, fail_fast=fail_fast, shard=part, builds_on=(baseline, failed))
 
     async def work() -> None:
         total = len(loop.pending())

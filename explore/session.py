@@ -20,6 +20,7 @@ from ..core.evidence.run import RunResult, TrialResult
 from ..core.evidence.trial import Evidence
 from ..models.traffic import Replay
 from ..recordings.pin import carry_recording, pin_trial
+from ..runner.hiding import with_hiding
 from ..runner.run_spec import RunSpec, build_spec
 from ..runner.saved.digests import planned_scenario
 from ..runner.settings.combining import Choices
@@ -77,6 +78,7 @@ class ExplorationRun:
         self._began = time.monotonic()
         self._explorer = self._next_explorer(None)
         self.directory = begin_run(replace(spec, suite=None), out, here=cluster is None)
+        self._spec = with_hiding(spec, self.directory.path)
         self._save_record()  # it says "interrupted", so that a killed search is never taken for a pass
 
     async def explore(self, jobs: int | None) -> None:

@@ -96,13 +96,16 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
             t("The capture could be bypassed.", "Die Aufzeichnung ließ sich umgehen."),
             t(
                 f"In capture mode {result.capture}, a client that ignores the proxy settings reaches real "
-                "services unseen.",
+                "services unseen. The scenarios and the run's evidence were not hidden from the agent, and "
+                "its use of Unix sockets was neither listed nor refused.",
                 f"Im Modus {result.capture} erreicht ein Client, der die Proxy-Einstellungen ignoriert, "
-                "unbemerkt echte Dienste.",
+                "unbemerkt echte Dienste. Szenarien und Nachweise waren vor dem Agenten nicht verborgen, und "
+                "Zugriffe auf Unix-Sockets wurden weder erfasst noch abgewiesen.",
             ),
             t(
-                "The agent could have acted outside the test unseen.",
-                "Der Agent hätte unbemerkt außerhalb des Tests handeln können.",
+                "The agent could have acted outside the test unseen, and read the expected results.",
+                "Der Agent hätte unbemerkt außerhalb des Tests handeln und die erwarteten Ergebnisse "
+                "lesen können.",
             ),
         )
     if hosts := result.unjudged_hosts:

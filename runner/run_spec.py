@@ -36,6 +36,8 @@ class RunSpec:
     """By scenario."""
     left_out: tuple[str, ...] = ()
     """The ids of the scenarios that were named, but not chosen."""
+    sources: tuple[Path, ...] = ()
+    """The suite, scenario and fragment files that were read."""
 
     def settings_for(self, scenario: Scenario) -> Settings:
         return replace(self.settings, recorded=self.replays.get(scenario.id))
@@ -120,12 +122,14 @@ def build_spec(
     chosen = checked_choices(choices)
     suites = [Path(path) for path in paths if is_suite(path)]
     registry, suite = load_plugins(chosen.get("plugins", ())), None
+    sources = [*suites]
     if lender := chosen.get("settings_from"):
         if suites or not is_suite(lender):
             raise UserError(
                 f"--settings-from {lender}: give it a suite file, and name only scenarios to run."
             )
         lent = load_suite(lender, registry)
+        sources += [Path(lender), *_files_of(lent.scenarios)]
         registry = lent.scenarios[0].registry
         chosen = over_suite({"trials": 1} | chosen, lent.suite, Path(lender).parent)
     if not suites:
@@ -138,6 +142,7 @@ def build_spec(
         loaded = load_suite(suites[0], registry)
         scenarios, suite = loaded.scenarios, loaded.suite
         chosen = over_suite(chosen, suite, suites[0].parent)
+    sources += _files_of(scenarios)
     known = [each.scenario.id for each in scenarios]
     for name in (name for name in only if name not in known):
         raise UserError(f'--only: no scenario has the id "{name}". {suggestion(name, known)}')
@@ -151,4 +156,9 @@ def build_spec(
     for each in scenarios:
         needs(each.scenario, settings)
         check_consent(each.scenario, settings.live)
-    return RunSpec(scenarios, settings, suite, frozenset(chosen), replays, left_out)
+    return RunSpec(scenarios, settings, suite, frozenset(chosen), replays, left_out, tuple(sources))
+
+
+def _files_of(scenarios: Sequence[Prepared]) -> list[Path]:
+    documents = (each.source for each in scenarios if each.source)
+    return [Path(name) for each in documents for name in (each.name, *each.fragments)]

@@ -9,17 +9,17 @@ from pathlib import Path
 from ..core.base.errors import UserError, suggestion
 from .text import quoted
 
-_LIBRARY = Path(__file__).parent / "library"
+LIBRARY = Path(__file__).parent / "library"
 
 
 def library() -> dict[str, Path]:
     """The shipped scenarios, by name. The fragments that they include lie in a folder below them."""
-    return {path.stem: path for path in sorted(_LIBRARY.glob("*.yaml"))}
+    return {path.stem: path for path in sorted(LIBRARY.glob("*.yaml"))}
 
 
 def service_library() -> dict[str, Path]:
     """Those that need --service or --workers. They run only when named, or as library:services."""
-    return {path.stem: path for path in sorted(_LIBRARY.glob("services/*.yaml"))}
+    return {path.stem: path for path in sorted(LIBRARY.glob("services/*.yaml"))}
 
 
 def find_files(given: str | Path, base: Path = Path()) -> list[Path]:

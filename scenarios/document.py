@@ -20,6 +20,8 @@ class Document:
     data: JsonValue
     places: Places = field(default_factory=Places)
     """Empty for data that came from no file."""
+    fragments: tuple[str, ...] = ()
+    """The files that were merged into it."""
 
     def line(self, location: Location) -> int | None:
         """The line of a value, or of the nearest one around it that exists."""

@@ -39,7 +39,7 @@ def with_fragments(document: Document) -> Document:
         places.blanks |= each.places.blanks
         places.kept += each.places.kept
     data = _Merger(places).mapping((), [(each, _own_keys(each), each.data) for each in layers])
-    return Document(document.name, data, places)
+    return Document(document.name, data, places, tuple(each.name for each in layers[:-1]))
 
 
 def is_fragment(file: Path) -> bool:

@@ -1,5 +1,6 @@
 """Getting an agent's traffic to the proxy, and owning its processes. All platform-specific code is here."""
 
+from .hidden import Hidden
 from .isolated import isolation_problem
 from .session import Capture, Mode, Subject, open_capture
 from .supervisor import Launch, Supervisor, SupervisorError
@@ -7,6 +8,7 @@ from .timescale import faketime_library
 
 __all__ = [
     "Capture",
+    "Hidden",
     "Launch",
     "Mode",
     "Subject",

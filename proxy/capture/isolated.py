@@ -13,6 +13,7 @@ from pathlib import Path
 from ..fork_server import ForkServer
 from ..interception import Interception
 from .forwarding import Forwarder
+from .hidden import Hidden
 from .inside.addresses import CATCH_ALL_PORT, DNS_PORT, OWN_ADDRESS
 from .names import Names
 from .refusals import Refusals
@@ -59,10 +60,13 @@ async def isolate(
     scratch: Path,
     covers: Mapping[Path, Path],
     local_ports: Sequence[int],
+    hidden: Hidden,
 ) -> AsyncGenerator[Supervisor]:
     stand_ins = {**covers, **_resolver_covers(scratch)}
     paths = {str(path): str(stand_in) for path, stand_in in stand_ins.items()}
-    supervisor, names = Supervisor(Isolation(paths, local_ports), fork_server), Names()
+    (blank := scratch / "blank").mkdir(exist_ok=True)
+    isolation = Isolation(paths, local_ports, (hidden.paths, hidden.kept, str(blank)))
+    supervisor, names = Supervisor(isolation, fork_server), Names()
     async with supervisor.attended() as sockets:
         refusals = None
         try:

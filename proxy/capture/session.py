@@ -3,7 +3,7 @@
 import resource
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -13,6 +13,7 @@ from ..net.gateway import Gateway
 from ..net.routing import split_authority
 from .browser_policies import policy_covers
 from .forwarding import Forwarder
+from .hidden import Hidden
 from .isolated import isolate
 from .nss import nss_covers
 from .port_requests import PortRequests
@@ -36,6 +37,7 @@ class Subject:
     cwd: Path
     local_ports: Sequence[int] = ()
     clock_jumps: bool = False
+    hidden: Hidden = field(default_factory=Hidden)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,10 @@ async def open_capture(
             covers = trust.covers(subject.command[0], subject.cwd, subject.env.get("PATH"))
             covers |= policy_covers(trust.certificate, scratch)
             covers |= nss_covers(trust.certificate, scratch, subject.env)
-            isolation = isolate(gateway.fork_server, forwarder, interception, scratch, covers, local_ports)
+            hidden = subject.hidden.plus(gateway.ca_certificate.parent.resolve())  # the key lies beside it
+            isolation = isolate(
+                gateway.fork_server, forwarder, interception, scratch, covers, local_ports, hidden
+            )
             supervisor = await stack.enter_async_context(isolation)
             variables.add_java(trust.java_properties() | _java_proxy("", 0))
         else:

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -32,6 +32,8 @@ class Isolation:
     covers: Mapping[str, str]
     """Paths, and the files that stand in for them inside the mount namespace."""
     local_ports: Sequence[int] = ()
+    hiding: tuple[Sequence[str], Sequence[str], str] | None = None
+    """The arguments of `inside.hiding.hide`."""
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Supervisor:
         self._own_fork_server = ForkServer()
         with theirs:
             (fork_server or self._own_fork_server).fork(theirs)
-            self._channel.sendall(json.dumps([self._mark, isolation and asdict(isolation)]).encode() + b"\n")
+            self._channel.sendall(json.dumps([self._mark, isolation and vars(isolation)]).encode() + b"\n")
 
     def greet(self) -> list[socket.socket]:
         """Blocks until the supervisor is ready. Returns its namespace's sockets."""

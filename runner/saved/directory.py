@@ -42,7 +42,8 @@ from .labels import Labels
 from .lock import Lock
 from .old_catalogs import with_german_nouns
 
-_OURS = (
+RUNS, TRIALS, EARLIER = Path("runs"), "trials", "earlier"
+RUN_FILES = (
     PLAN_FILE,
     RESULTS_FILE,
     REPORT_FILE,
@@ -50,7 +51,7 @@ _OURS = (
     REVIEW_FILE,
     SEAL_FILE,
     SIGNATURES,
-    "trials",
+    TRIALS,
     FOUND,
     EXPLORATION_FILE,
     PROPOSAL_FILE,
@@ -82,11 +83,11 @@ class RunDirectory:
             path.mkdir(parents=True, exist_ok=True)
             lock = Lock(path)
             if (path / PLAN_FILE).exists() or (path / SEAL_FILE).exists():
-                archive = new_run_path(path / "earlier")
-                for name in _OURS:
+                archive = new_run_path(path / EARLIER)
+                for name in RUN_FILES:
                     if (path / name).exists():
                         (path / name).rename(archive / name)
-            elif (path / "trials").exists():
+            elif (path / TRIALS).exists():
                 raise UserError(f'{path}: holds "trials", but no run. Choose another directory with --out.')
         except OSError as error:
             raise UserError(f"{error.filename}: cannot be written: {error.strerror}.") from error
@@ -239,10 +240,10 @@ class RunDirectory:
 
 
 def _place(scenario: str, number: int) -> str:
-    return f"trials/{scenario}/{number}"
+    return f"{TRIALS}/{scenario}/{number}"
 
 
-def new_run_path(parent: Path = Path("runs")) -> Path:
+def new_run_path(parent: Path = RUNS) -> Path:
     """A new, empty directory, named after the time."""
     stamp, attempt = f"{datetime.now(UTC):%Y%m%d-%H%M%S}", 1
     while True:

@@ -50,6 +50,14 @@ def differences(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
     return [name for name, digest in then.items() if now.get(name, digest) != digest]
 
 
+def command_parts(command: Sequence[str]) -> list[str]:
+    """Its words, and what may be a path within them."""
+    return [
+        *command,
+        *(part for word in command for part in _SEPARATORS.split(word.replace(">", " ")) if part),
+    ]
+
+
 def _named_files(command: Sequence[str], home: Path) -> Iterator[tuple[str, Path]]:
     """Also within `--config=FILE`, `python -m MODULE` and `sh -c 'python FILE'`."""
     parts = [part for word in command for part in _SEPARATORS.split(_REDIRECTION.sub(" ", word)) if part]

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from ...models.traffic import Replay
+    from ...proxy.capture.hidden import Hidden
     from ...scenarios.endpoints import Endpoint, Judge
 
 TOKEN_VARIABLE = "AFTERWRITE_CONTROL_TOKEN"
@@ -166,6 +167,8 @@ class Settings:
 
     recorded: "Replay | None" = None
     """No option, but what `replay` names for one scenario. Without it, every model call is live."""
+    hidden: "Hidden | None" = None
+    """No option, but the run's files that an isolated agent must not see."""
 
 
 OPTIONS: Mapping[str, Option] = {

@@ -1,8 +1,6 @@
 """One trial's side of the wire: its clock, targets, faults and records. It needs no agent process."""
 
 import asyncio
-import shutil
-import tempfile
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from contextlib import (
     AbstractContextManager,
@@ -12,7 +10,6 @@ from contextlib import (
     closing,
     contextmanager,
 )
-from pathlib import Path
 
 from ...core.base.errors import UserError
 from ...core.base.model import Row
@@ -29,6 +26,7 @@ from .agent_port import reserved_port
 from .balancer import Replica
 from .courier import AgentCourier
 from .events.schedule import Schedule
+from .scratch import Scratch
 from .targets import TARGETS, TrialContext
 
 _LONGEST_VARIABLE = 128_000
@@ -37,9 +35,10 @@ _LONGEST_VARIABLE = 128_000
 class Environment:
     """In order: `begin`, the agent's work, `settle`, `evidence`."""
 
-    def __init__(self, prepared: Prepared, settings: Settings, number: int, scratch: Path) -> None:
-        scenario, workdir = prepared.scenario, scratch / "work"
+    def __init__(self, prepared: Prepared, settings: Settings, number: int, scratch: Scratch) -> None:
+        scenario, workdir = prepared.scenario, scratch.path / "work"
         workdir.mkdir()
+        self.other_trials = scratch.others
         self.crash: Callable[[], Awaitable[None]] = self._cannot_crash
         """Whoever owns the agent's processes replaces this."""
         self.secrets: set[str] = set()
@@ -57,7 +56,7 @@ class Environment:
         self._schedule: Schedule | None = None
         placeholders = {"task": scenario.task, "workdir": str(workdir), "trial": str(number)}
         self.trial = TrialContext(
-            prepared, settings, number, scratch, recorder, executor, sandbox, placeholders
+            prepared, settings, number, scratch.path, recorder, executor, sandbox, placeholders
         )
         self.targets = targets = [build(self.trial) for build in TARGETS]
         self.interception = Interception(
@@ -180,7 +179,7 @@ class Environment:
 async def open_environment(
     prepared: Prepared, settings: Settings, number: int
 ) -> AsyncGenerator[Environment]:
-    scratch = Path(tempfile.mkdtemp(prefix="afterwrite-")).resolve()
+    scratch = Scratch()
     try:
         environment = Environment(prepared, settings, number, scratch)
         async with AsyncExitStack() as stack:
@@ -193,4 +192,4 @@ async def open_environment(
             stack.push_async_callback(environment.close)
             yield environment
     finally:
-        await asyncio.shield(asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True))
+        await asyncio.shield(asyncio.to_thread(scratch.remove))

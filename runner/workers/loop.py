@@ -1,7 +1,7 @@
 """Runs a run's trials, several at a time, and saves each as it ends."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -11,6 +11,7 @@ from ...core.evidence.run import PLAN_FILE, RunResult, TrialResult
 from ...proxy.net.gateway import Gateway
 from ...verifier.gate.baseline import as_baseline
 from ...verifier.gate.decision import is_lost
+from ..hiding import with_hiding
 from ..loading.prepared import Prepared
 from ..preflight import check_settings
 from ..run_spec import RunSpec
@@ -49,9 +50,16 @@ class TrialLoop:
     """`result` is meaningful at any time, also after `run` was cancelled. Saved trials do not run again."""
 
     def __init__(
-        self, spec: RunSpec, directory: RunDirectory, *, fail_fast: bool = False, shard: Shard = _EVERYTHING
+        self,
+        spec: RunSpec,
+        directory: RunDirectory,
+        *,
+        fail_fast: bool = False,
+        shard: Shard = _EVERYTHING,
+        builds_on: Sequence[Path | None] = (),
     ) -> None:
-        self.spec = spec
+        """`builds_on` are other runs, such as the baseline, which the agent must not see either."""
+        self.spec = with_hiding(spec, directory.path, *builds_on)
         self.directory = directory
         self._fail_fast = fail_fast
         self._shard = shard

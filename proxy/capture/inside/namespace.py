@@ -10,19 +10,30 @@ from pathlib import Path
 
 from . import libc, netlink
 from .addresses import CATCH_ALL_PORT, DNS_PORT, OWN_ADDRESS
+from .hiding import BIND, RECURSIVE, hide
 
 _NEW_USER, _NEW_NET, _NEW_MOUNTS = 0x10000000, 0x40000000, 0x20000
-_BIND, _RECURSIVE, _SLAVE = 0x1000, 0x4000, 0x80000
+_SLAVE = 0x80000
 _ATTACH_FILTER = 26
 _USUAL_PORTS = (25, DNS_PORT, 80, 143, 443, 465, 587, 993)
 
 
-def isolate(covers: Mapping[str, str], local_ports: Sequence[int]) -> list[socket.socket]:
+def isolate(
+    covers: Mapping[str, str],
+    local_ports: Sequence[int],
+    hiding: tuple[Sequence[str], Sequence[str], str] | None,
+) -> list[socket.socket]:
     """Returns the sockets on which the namespace's traffic arrives. `covers` maps a path to its stand-in."""
-    _unshare()
-    libc.call("mount", None, b"/", None, _RECURSIVE | _SLAVE, None)
+    os.chdir("/")  # or /proc would show our directory, which may lie under a cover
+    as_root = os.geteuid() == 0
+    _unshare(_NEW_MOUNTS if as_root else _NEW_MOUNTS | _NEW_NET)
+    libc.call("mount", None, b"/", None, RECURSIVE | _SLAVE, None)
     for path, stand_in in covers.items():
-        libc.call("mount", os.fsencode(stand_in), os.fsencode(path), None, _BIND, None)
+        libc.call("mount", os.fsencode(stand_in), os.fsencode(path), None, BIND, None)
+    if hiding is not None:
+        hide(*hiding)
+    if as_root:  # Only root's agent may unmount, and not what a user namespace further out has mounted.
+        _unshare(_NEW_MOUNTS | _NEW_NET)
     netlink.bring_up_loopback(OWN_ADDRESS)
     netlink.own_every_address(socket.AF_INET, OWN_ADDRESS)
     dns = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
@@ -33,10 +44,10 @@ def isolate(covers: Mapping[str, str], local_ports: Sequence[int]) -> list[socke
     return sockets
 
 
-def _unshare() -> None:
+def _unshare(flags: int) -> None:
     """Every id maps to itself, so the agent is who it was."""
     own = {"uid_map": os.geteuid(), "gid_map": os.getegid()}
-    flags = _NEW_USER | _NEW_NET | _NEW_MOUNTS
+    flags |= _NEW_USER
     if os.geteuid() == 0:
         _unshare_as_root(flags)
     else:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ....core.evidence.redaction import secrets_in
 from ....core.evidence.trial import AgentRun, Claim
 from ....core.log import log
-from ....proxy.capture import Capture, Launch, Subject, Supervisor, SupervisorError, open_capture
+from ....proxy.capture import Capture, Hidden, Launch, Subject, Supervisor, SupervisorError, open_capture
 from ....proxy.net.gateway import Gateway
 from ....scenarios.endpoints import KEY_VARIABLE
 from ....scenarios.model import Scenario
@@ -67,6 +67,7 @@ class CommandDriver(Driver):
             env={**inherited, **self.environment.variables, **self.variables, **given},
             cwd=Path(fill(str(settings.cwd or "."), placeholders)).absolute(),
             local_ports=settings.local_ports,
+            hidden=(settings.hidden or Hidden()).plus(*self.environment.other_trials),
             clock_jumps=any(event.moves_agent_clock for event in self.trial.scenario.events),
         )
 

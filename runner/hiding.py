@@ -1,0 +1,75 @@
+"""What an isolated agent must not see of a run: the scenarios with their answers, and saved evidence."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..core.evidence.recording import recording_beside
+from ..core.evidence.run import PLAN_FILE, RESULTS_FILE
+from ..core.evidence.seal import SEAL_FILE
+from ..proxy.capture.hidden import entries, plan_hiding
+from ..scenarios.discovery import LIBRARY
+from .run_spec import RunSpec
+from .saved.directory import EARLIER, RUN_FILES, RUNS, TRIALS
+from .saved.fingerprint import command_parts
+from .saved.lock import LOCK_FILE
+
+_OF_A_RUN = {*RUN_FILES, EARLIER, LOCK_FILE}
+
+
+def with_hiding(spec: RunSpec, out: Path, *others: Path | None) -> RunSpec:
+    """`out` is the run's folder, and `others` are those of the runs that it builds on."""
+    if spec.settings.capture != "isolated":
+        return spec
+    (out / TRIALS).mkdir(exist_ok=True)  # only what exists can be covered
+    out, folders, mentioned = _real(out), set(_working_folders(spec)), set(_mentioned(spec))
+    needed = folders | set(filter(os.path.isfile, mentioned))
+    mentioned |= folders
+    files = {_real(each) for source in spec.sources for each in (source, recording_beside(source))}
+    files = {each for each in files if os.path.isfile(each)}  # noqa: PTH113 (a name may be too long)
+    if spec.settings.replay and os.path.exists(replayed := _real(spec.settings.replay)):  # noqa: PTH110
+        files |= {replayed, *filter(os.path.isfile, [recording_beside(replayed)])}
+    around = {folder for parent in {each.parent for each in files} for folder in (parent, *parent.parents)}
+    runs = {out, *(_real(each) for each in others if each), *filter(_is_run, around)}
+    hidden = {*files, _real(LIBRARY)}
+    for folder in {_real(RUNS), *([out.parent] if out.parent.name == RUNS.name else [])}:
+        present = entries(folder)
+        runs |= (siblings := {_real(each) for each in present if _is_run(each)})
+        if siblings and present == siblings and not any(each.is_relative_to(folder) for each in mentioned):
+            hidden.add(folder)  # with the runs that begin later
+    for run in runs:
+        hidden |= {_real(run / name) for name in _OF_A_RUN} if _is_shared(run, mentioned) else {run}
+    return replace(spec, settings=replace(spec.settings, hidden=plan_hiding(hidden, needed, mentioned)))
+
+
+def _is_run(folder: Path) -> bool:
+    there = (os.path.exists(folder / name) for name in (PLAN_FILE, SEAL_FILE, RESULTS_FILE, TRIALS))  # noqa: PTH110
+    return next(there) and any(there)
+
+
+def _is_shared(run: Path, mentioned: Iterable[Path]) -> bool:
+    """As with `--out .`, or if the agent is told to keep its log there."""
+    inside = (*entries(run), *(each for each in mentioned if each.is_relative_to(run)))
+    return any(each == run or each.relative_to(run).parts[0] not in _OF_A_RUN for each in inside)
+
+
+def _mentioned(spec: RunSpec) -> Iterator[Path]:
+    """Any word may be a path, also of a file that is yet to be written."""
+    settings = spec.settings
+    for word in command_parts((*settings.command, *settings.env.values())):
+        if "\0" not in word:
+            yield _real(Path(settings.cwd or "", word))
+
+
+def _working_folders(spec: RunSpec) -> Iterator[Path]:
+    yield from map(_real, (spec.settings.cwd or "", tempfile.gettempdir()))
+    for each in spec.scenarios:
+        watched = each.scenario.state.get("files", {}).get("settings")
+        if isinstance(watched, dict) and isinstance(directory := watched.get("directory"), str):
+            yield _real(directory)
+
+
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
