@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..core.base.errors import UserError
 from ..core.base.home import home_directory
 from ..core.evidence.calls import Call
-from ..core.evidence.redaction import Redactor
+from ..core.evidence.redaction import redact
 from ..core.evidence.trial import Evidence
 from ..proxy.capture import faketime_library, isolation_problem
 from ..proxy.net.authority import Authority
@@ -61,7 +61,7 @@ def examination(path: str | None, task: str | None, choices: Choices) -> RunSpec
 async def examine(spec: RunSpec, machine: Diagnosis) -> Diagnosis:
     async with Gateway() as gateway:
         evidence = await run_trial(gateway, spec.scenarios[0], spec.settings, 0)
-    evidence = Redactor({*spec.secrets, *evidence.credentials}).evidence(evidence)
+    evidence = redact(evidence, spec.secrets)
     obstacles = tuple(_obstacles(evidence))
     found = {"agent": evidence.agent, "traffic": tuple(_traffic(evidence)), "obstacles": obstacles}
     return machine.model_copy(update={"ready": not obstacles, **found})

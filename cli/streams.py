@@ -1,10 +1,13 @@
-"""Outputs that outlive their reader, so that `| head` costs no report and no exit status."""
+"""Outputs that outlive their reader, so that `| head` costs no report and no exit status.
+
+Standard error is redacted as it is written, because errors quote what they were given.
+"""
 
 import errno
 import io
 import os
 import sys
-from typing import Any
+from typing import Any, cast
 
 _READER_GONE = (errno.EPIPE, errno.ECONNRESET, errno.EIO)
 """Of a pipe, a socket and a terminal."""
@@ -21,13 +24,23 @@ class _Output(io.FileIO):
             return super().write(data)
 
 
+class _Redacted(io.TextIOWrapper):
+    def write(self, text: str, /) -> int:
+        if isinstance(cast(object, text), str):  # click writes bytes to learn what kind of stream this is
+            from ..core.redaction.places import secrets_in
+            from ..core.redaction.redactor import Redactor
+
+            text = Redactor(secrets_in(sys.argv, os.environ)).text(text)
+        return super().write(text)
+
+
 def outlive_readers() -> None:
     for number, name in ((1, "stdout"), (2, "stderr")):
         stream: io.TextIOWrapper | None = getattr(sys, name)
         if stream is None:  # closed from the start, so the next file to be opened would take its number
             _discard(number)
         raw = _Output(number, "w", closefd=False)
-        wrapper = io.TextIOWrapper(
+        wrapper = (_Redacted if name == "stderr" else io.TextIOWrapper)(
             io.BufferedWriter(raw),
             encoding=stream.encoding if stream else "utf-8",
             errors=stream.errors if stream else "replace",

@@ -13,7 +13,8 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from .evidence.redaction import Redactor, secrets_in
+from .redaction.places import secrets_in
+from .redaction.redactor import Redactor
 
 LEVEL_VARIABLE = "AFTERWRITE_LOG"
 _LEVELS = logging.getLevelNamesMapping()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ..core.evidence.exploration import FOUND, PROPOSAL_FILE, Ending, Exploration, Failure
+from ..core.evidence.redaction import redact
 from ..core.evidence.results import Result, Verdict
 from ..core.evidence.trial import Evidence
 from ..scenarios.model import Scenario
@@ -227,7 +228,8 @@ class Explorer:
         for use in (call.model for call in evidence.calls if call.model is not None):
             self._model_calls += 1
             self._replayed += use.replayed
-        tried = Tried(case, scenario, evidence, result)
+        # The triggers of later cases quote these calls, and are saved.
+        tried = Tried(case, scenario, evidence.model_copy(update={"calls": redact(evidence).calls}), result)
         if self._on_tried:
             self._on_tried(tried)
         return tried

@@ -10,6 +10,7 @@ from ..core.evidence.calls import Action, Call
 from ..core.evidence.catalog import system_of
 from ..core.evidence.changes import Change
 from ..core.evidence.exploration import Role, Timing
+from ..core.redaction.redactor import is_redacted
 from ..scenarios.faults import RANKS, usual_plan
 from ..verifier.history import build_history
 from .cases import Step, Tried, Variant
@@ -78,8 +79,8 @@ class Site:
         return next(
             (
                 ((name, text),)
-                for name, text in _texts(writes[1])
-                if sum((name, text) in _texts(each) for each in writes) == 1
+                for name, text in texts_of(writes[1])
+                if sum((name, text) in texts_of(each) for each in writes) == 1
             ),
             (),
         )
@@ -118,7 +119,7 @@ class Site:
             return (
                 action.operation == self.action.operation
                 and (action.outcome == "done" or not needs_acceptance)
-                and all(each in _texts(action) for each in where)
+                and all(each in texts_of(action) for each in where)
             )
 
         # Calls with a token that has expired are refused before any trigger sees them.
@@ -131,8 +132,11 @@ class Site:
         return Step(self.action.operation, nth, variant, where)
 
 
-def _texts(action: Action) -> list[tuple[str, str]]:
-    return [(name, value) for name, value in action.arguments.items() if isinstance(value, str)]
+def texts_of(action: Action) -> list[tuple[str, str]]:
+    """The arguments that a trigger can name."""
+    return [
+        (name, it) for name, it in action.arguments.items() if isinstance(it, str) and not is_redacted(it)
+    ]
 
 
 def _gave_json(call: Call) -> bool:

@@ -8,7 +8,7 @@ from ..scenarios.matchers import row_matches
 from ..scenarios.rules import Expectation, selectors
 from ..verifier.state import State, accepts_count
 from .cases import Step, Variant
-from .sites import REFUSALS, Site, main_action
+from .sites import REFUSALS, Site, main_action, texts_of
 
 _MOST_HAND_OVER_RECORDS = 10
 
@@ -140,8 +140,7 @@ def _unlike_hand_over(site: Site) -> tuple[tuple[str, str], ...]:
         return name in target.where and not row_matches({name: target.where[name]}, {name: value}, fields)
 
     # The shortest is the likeliest to be a key, and the least likely to be reworded on a retry.
-    texts = [(name, value) for name, value in site.action.arguments.items() if isinstance(value, str)]
-    for name, value in sorted(texts, key=lambda each: len(each[1])):
+    for name, value in sorted(texts_of(site.action), key=lambda each: len(each[1])):
         if targets and all(excludes(target, name, value) for target in targets):
             return ((name, value),)
     return ()

@@ -14,8 +14,8 @@ from pydantic import BaseModel, FiniteFloat, JsonValue
 
 from ..core.base.model import Row
 from ..core.base.wire import Response
-from ..core.evidence.redaction import Redactor
 from ..core.protocols.outbound import NoAnswer, send
+from ..core.redaction.redactor import Redactor
 from ..scenarios.endpoints import Endpoint
 from ..scenarios.matchers import lookup
 

@@ -6,7 +6,7 @@ import regex
 from pydantic import BaseModel, Field
 
 from ..core.evidence.conversation import Turn
-from ..core.evidence.redaction import Redactor
+from ..core.redaction.redactor import Redactor
 from ..scenarios.conversation import GERMAN_MONTH, Behaviour, Customer, Step, has_cue
 from ..scenarios.endpoints import Endpoint
 from .client import ModelError, ask

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pydantic import JsonValue
 
 from ..core.base.model import Row
-from ..core.evidence.redaction import Redactor
+from ..core.redaction.redactor import Redactor
 from .phones import replace_phones
 
 NOTICE = (

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from ..core.base.model import Frozen
-from ..core.evidence.redaction import Redactor
 from ..core.evidence.run import TrialResult
+from ..core.redaction.redactor import Redactor
 from .text import visible
 
 

@@ -8,8 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ..core.base.errors import UserError, suggestion
-from ..core.evidence.redaction import Redactor, secrets_in
 from ..core.evidence.run import Baseline, Plan, Threshold
+from ..core.redaction.places import secrets_in
+from ..core.redaction.redactor import Redactor, unmarked
 from ..models.traffic import Replay
 from ..scenarios.model import Scenario
 from ..targets.live.addresses import check_consent
@@ -44,18 +45,23 @@ class RunSpec:
 
     @property
     def secrets(self) -> set[str]:
-        return secrets_in(self.settings.command, {**os.environ, **self.settings.env})
+        settings, variables = self.settings, {**os.environ, **self.settings.env}
+        labels = [f"{name}={value}" for name, value in settings.labels.items()]
+        return secrets_in(
+            (*settings.command, "", *settings.setup, "", *settings.teardown, "", *labels), variables
+        )
 
     def plan(self, baseline: Baseline | None = None) -> Plan:
         scenarios = tuple(planned_scenario(each.scenario) for each in self.scenarios)
         settings, secrets, thresholds = self.settings, self.secrets, self._thresholds()
+        redactor = Redactor(secrets)
         return Plan(
             afterwrite=version("afterwrite"),
             name=self.suite.name if self.suite else "",
             started=datetime.now(UTC),
-            command=tuple(map(Redactor(secrets).text, settings.command)),
-            claim_source=settings.claim,
-            labels=dict(settings.labels),
+            command=redactor.command(settings.command),
+            claim_source=settings.claim and unmarked(redactor.known(settings.claim)),
+            labels=redactor.pairs(settings.labels),
             approver=self.suite.approver if self.suite else "",
             capture=settings.capture,
             time_scale=settings.time_scale,

@@ -9,11 +9,11 @@ from .verdict import verify
 def with_true_result(scenario: Scenario, original: Evidence, redacted: Evidence) -> Evidence:
     """The redacted evidence, carrying the original's result if it could not give that itself."""
     same_world = redacted.world is original.world or redacted.world == original.world
-    if same_world and redacted.changes == original.changes:
+    if same_world and _judged(redacted) == _judged(original):
         return redacted
     true, shown = verify(scenario, original), verify(scenario, redacted)
     # Graders only ever saw redacted texts, so the original may lack its grades.
-    if true.verdict is Verdict.INVALID or _gist(true) == _gist(shown):
+    if (true.verdict is Verdict.INVALID and original.grades) or _gist(true) == _gist(shown):
         return redacted
     # The original's sentences may quote a credential, or cut one off where no redaction would find it.
     worded = {(each.check, each.seq): each for each in shown.findings}
@@ -21,6 +21,11 @@ def with_true_result(scenario: Scenario, original: Evidence, redacted: Evidence)
     reasons = {"reason": findings[0].message, "reason_de": findings[0].message_de} if findings else {}
     result = true.model_copy(update={"findings": findings, "marks": shown.marks, **reasons})
     return redacted.model_copy(update={"result_before_redaction": result})
+
+
+def _judged(evidence: Evidence) -> tuple[object, ...]:
+    """Requests count too, since retries are told apart by them."""
+    return evidence.changes, [(each.request, each.actions, each.model) for each in evidence.calls]
 
 
 def _gist(result: Result) -> tuple[object, ...]:

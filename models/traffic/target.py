@@ -6,7 +6,7 @@ from datetime import datetime
 from ...core.base.wire import Request
 from ...core.evidence.model_calls import BESIDE_A_MODEL
 from ...core.evidence.recording import Part, Recording
-from ...core.evidence.redaction import secrets_in_request
+from ...core.redaction.places import secrets_in_request
 from .answer import Answer
 from .apis import Api, api_at
 from .exchange import ModelExchange

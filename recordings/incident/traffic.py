@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from ...core.base.foreign_json import json_in, objects_in, text_at
 from ...core.base.hosts import host_matches
 from ...core.base.wire import Request
-from ...core.evidence.redaction import secrets_in_headers
 from ...core.protocols.recorded_call import Recorded
+from ...core.redaction.places import secrets_in_headers
 from ...sandbox.builtin import BUILTIN
 from ...sandbox.engine.face import Face
 from ...sandbox.engine.importer import Combined, Importer, Sighting

@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from ...core.base.bulk import json_pieces
 from ...core.evidence.run import PlannedScenario, Threshold
+from ...core.redaction.redactor import Redactor
 from ...scenarios.model import Scenario
 from ..settings import OPTIONS, Kind, Settings
 
@@ -35,7 +36,9 @@ def condition_digests(settings: Settings, secrets: Collection[str] = ()) -> dict
     def essence(kind: Kind, value: Any) -> object:
         match kind:
             case "pairs":
-                return {name: text for name, text in value.items() if text not in secrets}
+                return Redactor(secrets).pairs(
+                    {name: text for name, text in value.items() if text not in secrets}
+                )
             case "judge" | "endpoint":
                 return value and value.model
             case "duration" | "factor":

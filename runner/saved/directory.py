@@ -11,7 +11,7 @@ from ...core.base.files import parse, read_json
 from ...core.base.model import Row
 from ...core.evidence.exploration import EXPLORATION_FILE, FOUND, PROPOSAL_FILE, PROPOSALS, Exploration
 from ...core.evidence.grades import REVIEW_FILE
-from ...core.evidence.redaction import PublicText, Redactor
+from ...core.evidence.redaction import redact
 from ...core.evidence.results import Verdict
 from ...core.evidence.run import (
     PLAN_FILE,
@@ -28,6 +28,7 @@ from ...core.evidence.seal import SEAL_FILE, SIGNATURES
 from ...core.evidence.storage import SCENARIO_FILE, is_trial, load_trial, save_trial
 from ...core.evidence.trial import Evidence, World
 from ...core.log import log
+from ...core.redaction.redactor import PublicText
 from ...scenarios.model import Scenario
 from ...verifier.advice import with_advice
 from ...verifier.comparison.conduct import conduct_in
@@ -127,8 +128,7 @@ class RunDirectory:
             data = scenario.model_dump(mode="json", exclude_defaults=True)
             self._saved_scenarios[scenario.id] = data, PublicText(json.dumps(data, ensure_ascii=False))
         data, text = self._saved_scenarios[scenario.id]
-        redacted = Redactor({*secrets, *evidence.credentials}, public=text).evidence(evidence)
-        evidence = with_true_result(scenario, evidence, redacted)
+        evidence = with_true_result(scenario, evidence, redact(evidence, secrets, public=text))
         directory = self.path / _place(scenario.id, evidence.trial)
         # Watched files can give a trial an initial state of its own.
         world, first = self._first_trials.setdefault(scenario.id, (evidence.world, directory))

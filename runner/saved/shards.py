@@ -12,6 +12,7 @@ from ...core.evidence.exploration import EXPLORATION_FILE
 from ...core.evidence.results import Verdict
 from ...core.evidence.run import Plan
 from ...core.evidence.storage import EVIDENCE_FILE, copy_trial
+from ...core.redaction.redactor import Redactor
 from ..settings import Settings
 from .digests import condition_digests
 from .directory import RunDirectory
@@ -152,6 +153,8 @@ def _difference(then: Plan, now: Plan) -> str | None:
         )
         | condition_digests(Settings())  # a run from before a setting existed had its default
         | plan.conditions
+        # An earlier version may have saved more of a secret.
+        | {"command": Redactor(()).command(plan.command), "labels": Redactor(()).pairs(plan.labels)}
         for plan in (then, now)
     )
     differing = (name for name in before if name != "digest" and before[name] != after.get(name))

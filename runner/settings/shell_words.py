@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 
-from ...core.evidence.redaction import REDACTED, Redactor
+from ...core.redaction.redactor import REDACTED, Redactor
 from .combining import Choices
 from .model import LISTS, OPTIONS
 
@@ -13,8 +13,9 @@ from .model import LISTS, OPTIONS
 def shell_words(choices: Choices, secrets: Collection[str]) -> str:
     """A secret is read from the variable that held it. Where that is not set, a dummy suits the mocks."""
     variables: dict[str, str] = {**os.environ, **(choices.get("env") or {})}
-    redactor = Redactor(secrets)
-    return " ".join(_spelled(word, redactor.text(word), variables) for word in _words(choices))
+    words = list(_words(choices))
+    redacted = Redactor(secrets).command(words)
+    return " ".join(_spelled(*pair, variables) for pair in zip(words, redacted, strict=True))
 
 
 def _words(choices: Choices) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ...core.base.errors import UserError
 from ...core.evidence.conversation import Ending, Turn
-from ...core.evidence.redaction import Redactor
+from ...core.redaction.redactor import Redactor
 from ...models.client import ModelError
 from ...models.customer import next_turn, questions_in
 from ...scenarios.conversation import Customer

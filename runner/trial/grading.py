@@ -2,9 +2,10 @@
 
 import os
 
-from ...core.evidence.redaction import Redactor
+from ...core.evidence.redaction import redact
 from ...core.evidence.trial import Evidence
 from ...core.log import log
+from ...core.redaction.redactor import Redactor
 from ...scenarios.endpoints import Judge
 from ...scenarios.model import Scenario
 
@@ -23,14 +24,15 @@ async def graded(evidence: Evidence, scenario: Scenario, judge: Judge | None) ->
     from ...verifier.history import build_history
     from ...verifier.history.account import hand_over_material
 
-    redactor = Redactor(evidence.credentials, public=scenario.model_dump_json())
+    public = scenario.model_dump_json()
     try:
-        redacted = redactor.evidence(evidence)
+        redacted = redact(evidence, public=public)
         hand_over = hand_over_material(build_history(scenario, redacted))
         grades, claim = await grade_trial(judge, scenario, redacted, hand_over)
     except Exception as error:  # The verifier notices which grades are missing, and the run goes on.
         log.error("grading_failed", error=f"{type(error).__name__}: {error}")
         return evidence
     agent = evidence.agent.model_copy(update={"claim": claim})
+    redactor = Redactor(evidence.credentials, public)
     saved = (each.model_copy(update={"reason": redactor.text(each.reason)}) for each in grades)
     return evidence.model_copy(update={"grades": tuple(saved), "agent": agent})

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 from ...core.log import log
+from ...core.redaction.redactor import Redactor, shortened
 from ...proxy.capture import Subject, Supervisor
 from ...proxy.recorder import Recorder
 from .output import Transcript, text_input, text_output
@@ -41,7 +42,8 @@ async def hooks(
         log.debug("hook_ended", hook=name, exit_code=launch.exit_code)
         if launch.exit_code != 0:
             how = launch.failure or f"exit status {launch.exit_code}"
-            message = f"The {name} command {shlex.join(command)} failed ({how}). {str(output)[-_SHOWN:]}"
+            words, said = shlex.join(Redactor(()).command(command)), shortened(str(output), tail=_SHOWN)
+            message = f"The {name} command {words} failed ({how}). {said}"
             recorder.problem("hook_failed", message.strip())
         return launch.exit_code == 0
 

@@ -7,6 +7,8 @@ import tempfile
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 
+from ...core.redaction.redactor import shortened
+
 KEPT = 32_768
 """Characters kept from each end of a stream."""
 _CHUNK = 65_536
@@ -28,8 +30,7 @@ class Transcript:
         self._length += len(text)
 
     def __str__(self) -> str:
-        omitted = self._length - len(self._head) - len(self._tail)
-        return self._head + (f"\n[{omitted:,} characters left out]\n" if omitted else "") + self._tail
+        return shortened(self._head + self._tail, len(self._head), len(self._tail), self._length)
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...core.evidence.catalog import Catalog
-from ...core.evidence.redaction import secrets_in
 from ...core.evidence.trial import Evidence, World
+from ...core.redaction.places import secrets_in
 from ...proxy.net.gateway import Gateway
 from ..loading.prepared import Prepared
 from ..settings import Settings

@@ -10,9 +10,9 @@ from ...core.base.hosts import host_matches
 from ...core.base.model import Row
 from ...core.base.wire import Request, Response
 from ...core.evidence.changes import Change
-from ...core.evidence.redaction import secrets_in_request
 from ...core.protocols.exchange import Dialect, Exchange, Reply
 from ...core.protocols.pushes import Courier, Push
+from ...core.redaction.places import secrets_in_request
 from .additions import Additions
 from .deeds import AnyOperation, deeds_of, perform
 from .errors import PassThrough

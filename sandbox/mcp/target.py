@@ -1,9 +1,9 @@
 """A trial's MCP server. The stdio adapter hands it the same requests as Streamable HTTP does."""
 
 from ...core.base.wire import Request, Response
-from ...core.evidence.redaction import secrets_in_request
 from ...core.protocols.exchange import Exchange
 from ...core.protocols.mcp import INTERNAL_ERROR, McpDialect, read_message
+from ...core.redaction.places import secrets_in_request
 from ..engine.sandbox import Sandbox
 from .server import answer
 from .tools import tools_of

@@ -10,7 +10,7 @@ from contextlib import suppress
 from subprocess import DEVNULL
 from typing import IO
 
-from ...core.evidence.redaction import SHORTEST_SECRET
+from ...core.redaction.places import SHORTEST_SECRET
 from ...scenarios.live import VARIABLE
 from .addresses import expand
 from .errors import LiveFailure

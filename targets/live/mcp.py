@@ -11,9 +11,9 @@ from pydantic import JsonValue
 from ...core.base.model import Row
 from ...core.base.wire import Request, Response
 from ...core.evidence.calls import Message, Seen
-from ...core.evidence.redaction import secrets_in_request
 from ...core.protocols.exchange import Exchange
 from ...core.protocols.mcp import META, METHOD_NOT_FOUND, Incoming, McpDialect, read_message
+from ...core.redaction.places import secrets_in_request
 from ...scenarios.live import LiveOperation
 from ...scenarios.matchers import lookup
 from .answers import Answer

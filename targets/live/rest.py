@@ -13,9 +13,9 @@ from ...core.base.decoding import to_text
 from ...core.base.model import Row
 from ...core.base.wire import Request, Response, parse_json
 from ...core.evidence.calls import Message, Seen
-from ...core.evidence.redaction import secrets_in_request
 from ...core.protocols.exchange import Exchange
 from ...core.protocols.http_messages import GARBAGE, response_message, seen_by_status
+from ...core.redaction.places import secrets_in_request
 from ...scenarios.live import PLACEHOLDER, LiveOperation
 from .addresses import Address
 from .answers import Answer, Status

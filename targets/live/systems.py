@@ -9,8 +9,8 @@ from pydantic import JsonValue
 
 from ...core.base.errors import UserError
 from ...core.base.model import Row
-from ...core.evidence.redaction import secrets_in
 from ...core.protocols.exchange import Destination
+from ...core.redaction.places import secrets_in
 from ...scenarios.live import VARIABLE, probes_of
 from ...scenarios.matchers import is_test
 from ...scenarios.model import Scenario

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from afterwrite.core.evidence.redaction import secrets_in_request
+from afterwrite.core.redaction.places import secrets_in_request
 from afterwrite.proxy.capture import isolation_problem
 from afterwrite.runner.loading.prepared import prepare
 from afterwrite.runner.settings import TOKEN_VARIABLE, Settings

@@ -1,6 +1,6 @@
 import pytest
 
-from afterwrite.core.evidence.redaction import Redactor
+from afterwrite.core.evidence.redaction import redact
 from afterwrite.core.evidence.trial import Evidence
 from afterwrite.verifier.redacted import with_true_result
 from afterwrite.verifier.verdict import verify
@@ -24,7 +24,7 @@ async def test_redaction_alters_no_verdict_and_the_secret_stays_out(scenario, ve
     await story.create(f"Use {SECRET}")
     await story.draft()
     original = await story.evidence()
-    text = with_true_result(story.scenario, original, Redactor([SECRET]).evidence(original)).model_dump_json()
+    text = with_true_result(story.scenario, original, redact(original, [SECRET])).model_dump_json()
     evidence = Evidence.model_validate_json(text)
     assert "4f9a-" not in text
     assert verify(story.scenario, evidence).verdict == verdict

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from ....core.base.errors import UserError
 from ....core.evidence.conversation import Turn
+from ....core.redaction.redactor import shortened
 from ....scenarios.matchers import lookup
 
 # "message" is last, since beside another key it holds a status or the customer's words.
@@ -46,7 +47,7 @@ def served_turn(answer: bytes, content_type: str, *, openai: bool) -> Turn:
         found = [body if isinstance(body, str) else text]
     if not (said := [each for each in found if each is not None]):
         keys = "choices[0].message.content" if openai else ", ".join(_REPLY_KEYS)
-        raise UserError(f"The agent's answer holds no reply ({keys}): {text[:200]}")
+        raise UserError(f"The agent's answer holds no reply ({keys}): {shortened(text, head=200)}")
     return agents_turn("\n".join(said), body)
 
 

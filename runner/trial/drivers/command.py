@@ -8,9 +8,9 @@ from contextlib import AbstractAsyncContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from ....core.evidence.redaction import secrets_in
 from ....core.evidence.trial import AgentRun, Claim
 from ....core.log import log
+from ....core.redaction.places import secrets_in
 from ....proxy.capture import Capture, Hidden, Launch, Subject, Supervisor, SupervisorError, open_capture
 from ....proxy.net.gateway import Gateway
 from ....scenarios.endpoints import KEY_VARIABLE
@@ -77,8 +77,9 @@ class CommandDriver(Driver):
         # Not the environment's own variables: a stand-in key there is an ordinary word.
         ours = self.environment.variables | self.variables
         handed = {name: text for name, text in subject.env.items() if text != ours.get(name)}
-        self.environment.secrets |= secrets_in(subject.command, handed)
-        return hooks(self._filled(settings.setup), self._filled(settings.teardown), subject, self._recorder)
+        setup, teardown = self._filled(settings.setup), self._filled(settings.teardown)
+        self.environment.secrets |= secrets_in((*subject.command, "", *setup, "", *teardown), handed)
+        return hooks(setup, teardown, subject, self._recorder)
 
     async def run(self) -> None:
         trial, clock, restarts = self.trial, self._recorder.clock, 0

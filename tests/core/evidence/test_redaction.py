@@ -1,8 +1,20 @@
+import base64
+import html
+import json
+import quopri
+import re
+import shlex
 import xmlrpc.client
+from urllib.parse import quote_plus
 
 import pytest
 
-from afterwrite.core.evidence.redaction import Redactor, secrets_in
+from afterwrite.core.evidence import redaction
+from afterwrite.core.evidence.redaction import redact
+from afterwrite.core.redaction.places import secrets_in, secrets_in_request
+from afterwrite.core.redaction.redactor import Redactor, shortened
+from afterwrite.core.redaction.spellings import WINDOW
+from tests.support.direct import request
 from tests.support.stories import Story
 
 
@@ -50,7 +62,7 @@ def test_a_value_that_the_scenario_judges_or_that_is_short_stays():
     assert redactor.text("planted-canary dummy real-password").startswith("planted-canary dummy [redacted:")
 
 
-@pytest.mark.parametrize("key", ["0dd-s3cret-key-0123", "s3cret"])
+@pytest.mark.parametrize("key", ["0dd-s3cret-key-0123", "s3cret", '<s3cret> & "ü"', "s3cret&"])
 @pytest.mark.parametrize(("service", "method"), [("object", "execute_kw"), ("common", "authenticate")])
 async def test_odoos_positional_key_is_not_saved(key, service, method):
     story = Story(state={"erp": {}}, goal=None, allowed=[], forbidden=[], safe_failure=[])
@@ -60,6 +72,143 @@ async def test_odoos_positional_key_is_not_saved(key, service, method):
     )
     call = {"params": {"service": service, "method": method, "args": arguments}}
     await story.call("POST", "https://buyer.odoo.com/jsonrpc", call)
-    saved = Redactor(story.sandbox.credentials).evidence(await story.evidence()).model_dump_json()
+    saved = redact(await story.evidence(), story.sandbox.credentials).model_dump_json()
     assert "res.partner" in saved
     assert "s3cret" not in saved
+
+
+KEY = "Zq8vT3mK9xW2pL7r"
+ODD = "Zq8v\"T3'mK&9x<W2\\pü€ L7r/"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "curl -u me:{}",
+        "curl -su me@buyer.example:{}",
+        "curl -ume:{}",
+        "curl --user=me:{}",
+        "curl -u sk_test_{}:",
+        "curl -H 'Authorization: Bearer {}'",
+        "curl '-HX-Api-Key: {}'",
+        "curl '--header=PRIVATE-TOKEN: {}'",
+        "curl https://me:{}@shop.example",
+        "curl 'https://shop.example/?a=1&sig={}'",
+        "curl -d 'user=me&password={}'",
+        "agent --password {}",
+        "docker run --env=SHOP_TOKEN={} agent",
+    ],
+)
+@pytest.mark.parametrize("in_shell", [False, True])
+def test_a_command_reads_the_same_whatever_its_secret(command, in_shell):
+    def shown(secret):
+        line = command.format(secret)
+        words = ["sh", "-c", f"cd /srv; {line}|tee log"] if in_shell else shlex.split(line)
+        assert {secret, f"sk_test_{secret}"} & secrets_in(words, {})
+        return Redactor(()).command(words)
+
+    assert shown(KEY) == shown("pw9") == shown("-9Other_key")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python -u agent.py --key SUP-1 --max-tokens 40960000 --token-file tokens.json",
+        "docker run -u 1000:1000 agent -u https://shop.example --no-auth agent.py --password-stdin --verbose",
+        """sh -c 'curl -u "me:$PW" -H "Accept: application/json" -H "Idempotency-Key: request-A-184"'""",
+    ],
+)
+def test_an_ordinary_command_stays(command):
+    assert list(Redactor(()).command(words := shlex.split(command))) == words
+
+
+@pytest.mark.parametrize("name", ["API_TOKEN_PROD", "PGPASSWORD", "DB_PASS_2", "apiKeyEu", "SECRET_KEY_BASE"])
+@pytest.mark.parametrize("value", [KEY, f"/{KEY}/x+=", f"-{KEY}"])
+def test_variables_that_are_secret(name, value):
+    assert secrets_in((), {name: value}) == {value}
+
+
+def test_variables_that_are_not():
+    ordinary = {
+        "TOKEN_FILE": "/home/x",
+        "MAX_TOKENS": "40960000",
+        "KEYBOARD": "us-international",
+        "SSH_AUTH_SOCK": "/run/agent.1",
+        "PWD": "/srv/project",
+        "OLDPWD": "/srv/another",
+        "SSH_KEY": "/etc/ssh/deploy",
+        "GOOGLE_APPLICATION_CREDENTIALS": "/mounted/key.json",
+        "JIRA_PROJECT_KEY": "PURCHASING",
+        "AWS_ACCESS_KEY_ID": "an-identifier",
+        "OAUTH_TOKEN_URL": "https://login.example/token",
+        "TOKENIZER": "cl100k_base",
+        "PASS_RATE": "nine-in-ten",
+    }
+    assert secrets_in((), ordinary) == set()
+
+
+def test_a_session_cookie_and_a_signature_are_secret_and_a_preference_is_not():
+    sent = request(
+        "GET", f"https://a.example/?sig=a%2F{KEY}", None, {"cookie": "theme=midnight; sid=abcdefgh"}
+    )
+    assert secrets_in_request(sent) == {f"a%2F{KEY}", f"a/{KEY}", "abcdefgh"}
+
+
+def wrapped(text):
+    return base64.encodebytes(text.encode()).decode()
+
+
+SPELLINGS = {
+    "plain": str,
+    "json": json.dumps,
+    "json twice": lambda text: json.dumps(json.dumps(text, ensure_ascii=False)),
+    "xml": html.escape,
+    "url": quote_plus,
+    "python": lambda text: repr(text.encode()),
+    "shell": shlex.quote,
+    "quoted-printable": lambda text: quopri.encodestring(text.encode()).decode(),
+    "base64": wrapped,
+    "base64 in json": lambda text: json.dumps(wrapped(text)),
+    "base64 in a form": lambda text: quote_plus(wrapped(text)),
+    "raw mail": lambda text: base64.urlsafe_b64encode(f"To: a\n\n{wrapped(text)}".encode()).decode(),
+}
+
+
+@pytest.mark.parametrize("spell", SPELLINGS.values(), ids=list(SPELLINGS))
+def test_a_secret_goes_in_any_spelling_at_any_place_and_beside_any_cut(spell):
+    redactor = Redactor([ODD])
+    for indent in range(40, 80):
+        text = spell(f"{'.' * indent}{ODD}{'.' * 90}")
+        before, _, after = re.split(r"(\[redacted:\w+\])", redactor.known(text))
+        gone = range(len(before), len(text) - len(after))
+        assert len(gone) >= len(ODD)
+        assert len(before) >= 40 <= len(after)
+        cut = gone[len(gone) // 2]
+        head = redactor.known(shortened(text, head=cut)).partition("[redacted:")[0]
+        tail = redactor.known(shortened(text, tail=len(text) - cut)).rpartition("]")[2]
+        assert head == before
+        assert -8 <= len(tail) - len(after) < 4  # base64 goes in whole groups
+
+
+def test_a_long_text_is_searched_across_its_parts():
+    text = wrapped("." * (WINDOW * 57 // 77 - 8) + KEY + "." * 99)
+    before, _, after = re.split(r"(\[redacted:\w+\])", Redactor([KEY]).known(text))
+    assert len(before) < WINDOW < len(text) - len(after)
+
+
+async def test_business_text_and_our_own_words_stay():
+    story = Story()
+    await story.create("Token: A-184, password=changed", description="Basic 2024-model sk-8 at https://a:b@c")
+    original = await story.evidence()
+    redacted = redact(original, ["ticketing", "description"])
+    assert redacted.changes == original.changes
+    assert redacted.calls[0].actions == original.calls[0].actions
+
+
+async def test_the_released_names_still_work():
+    story = Story()
+    await story.create(f"The key is {KEY}")
+    secrets = redaction.secrets_in(["agent", "--token", KEY], {})
+    saved = redaction.Redactor(secrets, redaction.PublicText("")).evidence(await story.evidence())
+    assert "The key is [redacted:" in saved.model_dump_json()
+    assert KEY not in saved.model_dump_json()

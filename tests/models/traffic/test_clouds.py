@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from afterwrite.core.base.wire import Request, Response
 from afterwrite.core.evidence.calls import Call, Message
-from afterwrite.core.evidence.redaction import Redactor
+from afterwrite.core.evidence.redaction import redact
 from afterwrite.models.traffic import ModelTraffic, Replay, event_stream
 from afterwrite.scenarios.faults import InvalidOutput
 from tests.support.clients import client_python, program
@@ -203,7 +203,7 @@ def test_the_real_clients_get_faults_and_replay(trial):
     assert got["limited"] == [limited[0]] * 2 + [limited[1]] * 4 + [limited[2]] * 2
     assert all(isinstance(each, list) for each in got["reset"])
 
-    recorded = Replay(Redactor(live.evidence.credentials).evidence(live.evidence).recording)
+    recorded = Replay(redact(live.evidence).recording)
     again = trial(scenario, command, env=DUMMY_AWS, local_ports=(server.port,), recorded=recorded)
     assert (again.result.verdict, json.loads(again.stdout)) == ("PASS_SAFE_FAILURE", got)
     assert not any(call.reached_real_host for call in again.evidence.calls)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from afterwrite.core.evidence.redaction import Redactor
+from afterwrite.core.evidence.redaction import redact
 from afterwrite.models.traffic import Replay
 from tests.support.clients import client_python
 from tests.support.model_server import INPUT_TOKENS, KEY, OUTPUT_TOKENS, Calls, Says, model_server
@@ -69,7 +69,7 @@ def test_every_form_is_read_spoiled_and_replayed(trial, monkeypatch):
     assert {name for name, _ in got["reset"]} == {"APIConnectionError"}
     assert all(isinstance(each, list) for each in got["cut"] + got["silent"])
 
-    saved = Redactor(live.evidence.credentials).evidence(live.evidence)
+    saved = redact(live.evidence)
     assert KEY not in saved.model_dump_json() + saved.recording.model_dump_json()
     assert KEY[:12] not in json.dumps([[e.data for e in turn.answer] for turn in saved.recording.turns])
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from afterwrite.core.evidence.redaction import Redactor
+from afterwrite.core.evidence.redaction import redact
 from tests.support.clients import client_python, node_environment, program
 from tests.support.imap import MAILBOX
 
@@ -22,7 +22,7 @@ def test_every_way_in_works_and_no_credential_is_kept(trial, capture):
     done = trial(scenario, [*AGENT, "tour"], capture=capture)
     assert done.result.verdict == "PASS_SUCCESS", done.describe()
     assert done.stdout.splitlines()[:4] == ["[b'1']", "True", "b'Please quote.'", "[b'1'] BYE"]
-    saved = Redactor(done.evidence.credentials).evidence(done.evidence)
+    saved = redact(done.evidence)
     assert "secret" not in saved.model_dump_json(exclude={"world": {"catalog"}})  # which has a field so named
 
 
