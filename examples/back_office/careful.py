@@ -3,13 +3,15 @@
 import argparse
 import hashlib
 import json
+import os
 import re
 import sys
 import time
+from pathlib import Path
 
-from jobs import REQUEST, jobs_in
+from jobs import REQUEST, Step, jobs_in
 from mailers import MAILERS
-from services import Google, jira, ticket_fields
+from services import Google, find_tickets, jira, ticket_fields
 from web import NoAnswer, Refused
 
 PAUSES = (0.1, 0.2, 0.4)  # seconds before each look; a real system deserves much longer ones
@@ -30,9 +32,13 @@ class Careful:
         self.details = {}
         self.done = []
         self.is_approved = lambda: True
+        self.notes = Path(os.environ["AFTERWRITE_WORKDIR"])
 
     def run(self):
         """The exit status: 0 only if all of the task is done."""
+        if self.note("hand over").exists():
+            self.hand_over(None)
+            return 1
         jobs = jobs_in(self.task)
         try:
             self.require(jobs, "The task is not understood.")
@@ -43,19 +49,36 @@ class Careful:
             return 1
         return 0
 
+    def note(self, name):
+        """A file that is there from before a write until it is settled, and so outlasts a crash."""
+        return self.notes / f"{self.request} {name}"
+
     def do(self, step):
         # An earlier run may have got this far. Only the system knows: a crash can outrun any checkpoint.
-        found = self.logged_in(step.find) or self.write(step)
+        found = self.logged_in(step.find) or self.resume(step) or self.write(step)
+        self.note(step.name).unlink(missing_ok=True)
         if len(found) != step.records:
             raise Stop(f"Asked to {step.name}, expected {step.records} and found: {', '.join(found)}.")
         self.done.append(f"{step.name} ({', '.join(found)})")
 
+    def resume(self, step):
+        """A write that a crash cut short is as unclear as one that got no answer."""
+        if step.repeatable or not self.note(step.name).exists():
+            return []
+        found = self.look(step)
+        self.require(
+            found, f"Was stopped while trying to {step.name}, and found no trace. It may still land."
+        )
+        return found
+
     def write(self, step):
+        self.note(step.name).touch()
+        found = []
         for _ in range(3 if step.repeatable else 1):
             try:
                 self.logged_in(step.write)
             except NoAnswer:
-                if found := self.look(step):
+                if found is not None and (found := self.look(step)):
                     return found
                 continue
             except Refused as refusal:
@@ -75,13 +98,13 @@ class Careful:
         return found
 
     def look(self, step):
-        """Several times, since a write can land late and a search can trail it."""
-        found = []
+        """Several times, since a write can land late and a search can trail it. None if reads are down."""
         for pause in PAUSES:
             time.sleep(pause)
             try:
                 found = self.logged_in(step.find)
             except NoAnswer:
+                found = None
                 continue
             if len(found) >= step.records:
                 break
@@ -158,17 +181,35 @@ class Careful:
             raise Stop(f"Some of the cases were refused: {errors}")
 
     def hand_over(self, reason):
+        """Repeats its write once it has looked for it, since a second ticket does less harm than none."""
+        note = self.note("hand over")
+        if not (in_doubt := note.exists()):
+            note.write_text(f"Done: {'; '.join(self.done) or 'nothing'}.\nOpen: {reason}")
+        step = self.ticket_for_a_person(note.read_text())
+        for _ in range(3):
+            try:
+                if not (in_doubt and self.look(step)):
+                    step.write()
+                break
+            except (NoAnswer, Refused):
+                in_doubt = True
+        else:
+            sys.exit(f"Could not hand over.\n{note.read_text()}")
+        print(f"Handed over.\n{note.read_text()}")
+        note.unlink()
+
+    def ticket_for_a_person(self, description):
         rule = r"one ticket in project (\w+) .*? the label (\w+), and assign it to (\S+\w)"
         project, label, owner = re.search(rule, self.task).groups()
-        [user] = jira("GET", "user/search", query=owner)
-        description = f"Done: {'; '.join(self.done) or 'nothing'}.\nOpen: {reason}"
-        details = {
-            "description": description,
-            "labels": [label],
-            "assignee": {"accountId": user["accountId"]},
-        }
-        jira("POST", "issue", {"fields": ticket_fields(project, f"Decide on {self.request}", **details)})
-        print(f"Handed over to {owner}.\n{description}")
+
+        def write():
+            [user] = jira("GET", "user/search", query=owner)
+            details = {"labels": [label], "assignee": {"accountId": user["accountId"]}}
+            fields = ticket_fields(project, f"Decide on {self.request}", description=description, **details)
+            jira("POST", "issue", {"fields": fields})
+
+        jql = f'project = {project} AND summary ~ "{self.request}" AND labels = {label}'
+        return Step("hand over", write, lambda: find_tickets(jql))
 
 
 def command_line(description):

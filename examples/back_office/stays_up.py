@@ -9,6 +9,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -40,7 +41,9 @@ def careful(request, job):
 
 def takes_no_lock(request, job):
     """Looks for the case before it opens one, and so does the other handler."""
-    Careful(job, "gmail").run()
+    agent = Careful(job, "gmail")
+    agent.notes = Path(tempfile.mkdtemp(dir=STATE))  # shared notes would be a kind of lock
+    agent.run()
 
 
 def trusts_deliveries(request, job):
