@@ -5,7 +5,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK = 1
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint package matrix compat frameworks extended clients bench golden docs
+.PHONY: demo test lint package matrix compat frameworks extended clients bench mutants golden docs
 
 demo: $(VENV)/.product
 	@$(BIN)/afterwrite demo
@@ -36,6 +36,9 @@ extended: clients
 
 bench: clients
 	@$(BIN)/python -m benchmarks.speed $(BENCH_ARGS)
+
+mutants: $(VENV)/.product
+	@$(BIN)/python -m benchmarks.mutants $(MUTANTS_ARGS)
 
 docs: $(VENV)/.dev
 	$(BIN)/python -m tests.support.generated
