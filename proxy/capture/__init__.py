@@ -2,6 +2,7 @@
 
 from .hidden import Hidden
 from .isolated import isolation_problem
+from .prepared import NamespaceSlot
 from .session import Capture, Mode, Subject, open_capture
 from .supervisor import Launch, Supervisor, SupervisorError
 from .timescale import faketime_library
@@ -11,6 +12,7 @@ __all__ = [
     "Hidden",
     "Launch",
     "Mode",
+    "NamespaceSlot",
     "Subject",
     "Supervisor",
     "SupervisorError",

@@ -1,21 +1,19 @@
 """`--capture isolated`: the agent runs in a network namespace in which every address is ours."""
 
 import asyncio
-import re
 import socket
 import sys
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
 from ipaddress import ip_address
 from pathlib import Path
 
-from ..fork_server import ForkServer
 from ..interception import Interception
 from .forwarding import Forwarder
-from .hidden import Hidden
-from .inside.addresses import CATCH_ALL_PORT, DNS_PORT, OWN_ADDRESS
+from .inside.addresses import CATCH_ALL_PORT, DNS_PORT
 from .names import Names
+from .prepared import Namespace
 from .refusals import Refusals
 from .supervisor import Isolation, Supervisor, SupervisorError
 
@@ -54,37 +52,25 @@ def _remedy() -> str:
 
 @asynccontextmanager
 async def isolate(
-    fork_server: ForkServer,
-    forwarder: Forwarder,
-    interception: Interception,
-    scratch: Path,
-    covers: Mapping[Path, Path],
-    local_ports: Sequence[int],
-    hidden: Hidden,
+    namespace: Namespace, forwarder: Forwarder, interception: Interception
 ) -> AsyncGenerator[Supervisor]:
-    stand_ins = {**covers, **_resolver_covers(scratch)}
-    paths = {str(path): str(stand_in) for path, stand_in in stand_ins.items()}
-    (blank := scratch / "blank").mkdir(exist_ok=True)
-    isolation = Isolation(paths, local_ports, (hidden.paths, hidden.kept, str(blank)))
-    supervisor, names = Supervisor(isolation, fork_server), Names()
-    async with supervisor.attended() as sockets:
-        refusals = None
-        try:
-            for each in sockets:
-                if each.type == socket.SOCK_STREAM:
-                    forwarder.serve(each, partial(_forward, forwarder, names, local_ports))
-                elif each.type == socket.SOCK_DGRAM:
-                    names.serve_datagrams(each)
-                else:
-                    refusals = Refusals(each, interception)
-            yield supervisor
-        finally:
-            if refusals is not None:
-                refusals.read()
-            for each in sockets:
-                if each.type != socket.SOCK_STREAM:
-                    asyncio.get_running_loop().remove_reader(each)
-                    each.close()
+    """Leads the namespace's traffic to this trial."""
+    sockets, names, refusals = await namespace.sockets(), Names(), None
+    try:
+        for each in sockets:
+            if each.type == socket.SOCK_STREAM:
+                forwarder.serve(each, partial(_forward, forwarder, names, namespace.layout.local_ports))
+            elif each.type == socket.SOCK_DGRAM:
+                names.serve_datagrams(each)
+            else:
+                refusals = Refusals(each, interception)
+        yield namespace.supervisor
+    finally:
+        if refusals is not None:
+            refusals.read()
+        for each in sockets:
+            if each.type != socket.SOCK_STREAM:
+                asyncio.get_running_loop().remove_reader(each)
 
 
 async def _forward(
@@ -117,19 +103,3 @@ def _destination(client: socket.socket) -> tuple[str, int]:
     except FileNotFoundError as error:
         raise ConnectionResetError from error
     return str(ip_address(meant[4:8] if ipv4 else meant[8:24])), int.from_bytes(meant[2:4])
-
-
-def _resolver_covers(scratch: Path) -> dict[Path, Path]:
-    """Make the C library ask us, and not a daemon outside that it reaches through a file."""
-    texts = {Path("/etc/resolv.conf"): f"nameserver {OWN_ADDRESS}\nsearch .\noptions timeout:30 attempts:5\n"}
-    with suppress(OSError):
-        switch = Path("/etc/nsswitch.conf")
-        texts[switch] = re.sub(r"(?m)^hosts:.*$", "", switch.read_text()) + "\nhosts: files dns\n"
-    texts[Path("/var/run/nscd/socket")] = ""
-    covers: dict[Path, Path] = {}
-    for path, text in texts.items():
-        with suppress(PermissionError):
-            if path.exists():
-                covers[path] = scratch / path.name
-                covers[path].write_text(text)
-    return covers

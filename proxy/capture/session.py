@@ -11,12 +11,11 @@ from typing import Literal
 from ..interception import Interception
 from ..net.gateway import Gateway
 from ..net.routing import split_authority
-from .browser_policies import policy_covers
 from .forwarding import Forwarder
 from .hidden import Hidden
 from .isolated import isolate
-from .nss import nss_covers
 from .port_requests import PortRequests
+from .prepared import PLACE_VARIABLES, Layout, NamespaceSlot
 from .supervisor import Supervisor
 from .timescale import faketime_library, faketime_variables, jumping_variables, remove_faketime_files
 from .trust import Trust
@@ -55,34 +54,40 @@ class Capture:
 
 @asynccontextmanager
 async def open_capture(
-    mode: Mode, gateway: Gateway, interception: Interception, subject: Subject, scratch: Path
+    mode: Mode,
+    gateway: Gateway,
+    interception: Interception,
+    subject: Subject,
+    scratch: Path,
+    slot: NamespaceSlot | None = None,
 ) -> AsyncGenerator[Capture]:
-    """On leaving, no process of the agent's is left, and all that it sent has reached the executor."""
+    """On leaving, no process of the agent's is left, and all that it sent has reached the executor.
+
+    A caller that brings the `slot` for an isolated agent closes it too.
+    """
     _allow_many_files()
     clock = interception.executor.recorder.clock
-    trust = Trust(gateway.ca_certificate, gateway.ca_bundle, scratch)
     local_ports = _local_ports(subject, interception)
-    meets_only_us = mode == "isolated" and not (local_ports or interception.allow_hosts)
-    variables = Variables(trust.variables(subject.env, meets_only_us=meets_only_us))
-    variables.add_shims(trust.certificate)
-    faked = clock.scale != 1 or subject.clock_jumps
-    clock_variables = partial(faketime_variables, clock) if faked else dict[str, str]
-    if subject.clock_jumps:
-        clock_variables = jumping_variables(clock, scratch).copy
-    if faked:
-        variables.joined["LD_PRELOAD"] = (str(faketime_library()), ":")
     forwarder = Forwarder(gateway, interception)
     async with AsyncExitStack() as stack:
-        stack.push_async_callback(forwarder.close)
+        namespace = None
         if mode == "isolated":
-            covers = trust.covers(subject.command[0], subject.cwd, subject.env.get("PATH"))
-            covers |= policy_covers(trust.certificate, scratch)
-            covers |= nss_covers(trust.certificate, scratch, subject.env)
-            hidden = subject.hidden.plus(gateway.ca_certificate.parent.resolve())  # the key lies beside it
-            isolation = isolate(
-                gateway.fork_server, forwarder, interception, scratch, covers, local_ports, hidden
-            )
-            supervisor = await stack.enter_async_context(isolation)
+            if slot is None:
+                stack.push_async_callback((slot := NamespaceSlot(gateway, scratch)).close)
+            namespace = await slot.open(_layout(subject, local_ports))
+        stack.push_async_callback(forwarder.close)
+        trust = namespace.trust if namespace else Trust(gateway.ca_certificate, gateway.ca_bundle, scratch)
+        meets_only_us = mode == "isolated" and not (local_ports or interception.allow_hosts)
+        variables = Variables(trust.variables(subject.env, meets_only_us=meets_only_us))
+        variables.add_shims(trust.certificate)
+        faked = clock.scale != 1 or subject.clock_jumps
+        clock_variables = partial(faketime_variables, clock) if faked else dict[str, str]
+        if subject.clock_jumps:
+            clock_variables = jumping_variables(clock, scratch).copy
+        if faked:
+            variables.joined["LD_PRELOAD"] = (str(faketime_library()), ":")
+        if namespace is not None:
+            supervisor = await stack.enter_async_context(isolate(namespace, forwarder, interception))
             variables.add_java(trust.java_properties() | _java_proxy("", 0))
         else:
             listener = await gateway.listen(interception)
@@ -100,6 +105,11 @@ async def open_capture(
                 if launch.pid is not None and faked:
                     remove_faketime_files(launch.pid)
         await forwarder.drain()
+
+
+def _layout(subject: Subject, local_ports: tuple[int, ...]) -> Layout:
+    places = {name: subject.env[name] for name in PLACE_VARIABLES if name in subject.env}
+    return Layout(subject.command[0], subject.cwd, places, local_ports, subject.hidden)
 
 
 def _local_ports(subject: Subject, interception: Interception) -> tuple[int, ...]:

@@ -80,6 +80,11 @@ class Supervisor:
             each.set_inheritable(False)
         return sockets
 
+    @property
+    def root(self) -> Path:
+        """The file system as its agent sees it. Only on Linux, and after the greeting."""
+        return Path(f"/proc/{self._pid}/root")
+
     def start(
         self, arguments: Sequence[str], env: Mapping[str, str], cwd: Path, streams: Sequence[int]
     ) -> Launch:

@@ -10,6 +10,7 @@ from contextlib import (
     closing,
     contextmanager,
 )
+from typing import TYPE_CHECKING
 
 from ...core.base.errors import UserError
 from ...core.base.model import Row
@@ -29,6 +30,9 @@ from .events.schedule import Schedule
 from .scratch import Scratch
 from .targets import TARGETS, TrialContext
 
+if TYPE_CHECKING:
+    from .reservation import Reservation
+
 _LONGEST_VARIABLE = 128_000
 
 
@@ -36,11 +40,11 @@ class Environment:
     """In order: `begin`, the agent's work, `settle`, `evidence`."""
 
     def __init__(self, prepared: Prepared, settings: Settings, number: int, scratch: Scratch) -> None:
-        scenario, workdir = prepared.scenario, scratch.path / "work"
-        workdir.mkdir()
+        scenario, workdir = prepared.scenario, scratch.workdir
         self.other_trials = scratch.others
         self.crash: Callable[[], Awaitable[None]] = self._cannot_crash
         """Whoever owns the agent's processes replaces this."""
+        self.reservation: Reservation | None = None
         self.secrets: set[str] = set()
         """Those that the driver hands to the agent."""
         self.resources = ExitStack()
@@ -177,11 +181,13 @@ class Environment:
 
 @asynccontextmanager
 async def open_environment(
-    prepared: Prepared, settings: Settings, number: int
+    prepared: Prepared, settings: Settings, number: int, reservation: "Reservation | None" = None
 ) -> AsyncGenerator[Environment]:
-    scratch = Scratch()
+    """A `reservation` is the caller's to release."""
+    scratch = reservation.scratch if reservation else Scratch()
     try:
         environment = Environment(prepared, settings, number, scratch)
+        environment.reservation = reservation
         async with AsyncExitStack() as stack:
             stack.enter_context(environment.logging())
             stack.enter_context(environment.resources)
@@ -192,4 +198,5 @@ async def open_environment(
             stack.push_async_callback(environment.close)
             yield environment
     finally:
-        await asyncio.shield(asyncio.to_thread(scratch.remove))
+        if reservation is None:
+            await asyncio.shield(asyncio.to_thread(scratch.remove))

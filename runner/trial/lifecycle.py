@@ -12,20 +12,31 @@ from .checks import with_checks
 from .drivers import Driver, driver_for
 from .environment import Environment, open_environment
 from .grading import graded
+from .reservation import Reservation
 
 
-async def run_trial(gateway: Gateway, prepared: Prepared, settings: Settings, number: int) -> Evidence:
+async def run_trial(
+    gateway: Gateway,
+    prepared: Prepared,
+    settings: Settings,
+    number: int,
+    reservation: Reservation | None = None,
+) -> Evidence:
     """With an agent that we start, as the settings describe it."""
     async with gateway.pace.turn():
-        return await drive_trial(partial(driver_for, gateway), prepared, settings, number)
+        return await drive_trial(partial(driver_for, gateway), prepared, settings, number, reservation)
 
 
 async def drive_trial(
-    make_driver: Callable[[Environment], Driver], prepared: Prepared, settings: Settings, number: int
+    make_driver: Callable[[Environment], Driver],
+    prepared: Prepared,
+    settings: Settings,
+    number: int,
+    reservation: Reservation | None = None,
 ) -> Evidence:
     """Whatever goes wrong becomes a problem in the evidence. Cancelling kills the agent's processes."""
     scenario = prepared.scenario
-    async with open_environment(prepared, settings, number) as environment:
+    async with open_environment(prepared, settings, number, reservation) as environment:
         driver = make_driver(environment)
         log.info("trial_began", driver=type(driver).__name__, faults=len(scenario.faults))
         with environment.recording_errors():

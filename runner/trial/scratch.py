@@ -29,7 +29,16 @@ class Scratch:
                 shutil.rmtree(left, ignore_errors=True)
             self.path = Path(tempfile.mkdtemp(prefix="", dir=place))
             held.callback(shutil.rmtree, self.path, ignore_errors=True)
+            self.workdir = self.path / "work"
+            """The agent's part of it."""
+            self.workdir.mkdir()
             self.remove = held.pop_all().close
+
+    def remove_empty_workdir(self) -> bool:
+        with suppress(OSError):
+            self.workdir.rmdir()
+            return True
+        return False
 
     def _claim(self, held: ExitStack) -> Path:
         row = self._root

@@ -23,6 +23,7 @@ from ...scenarios.model import Scenario
 from ..loading.prepared import Prepared
 from ..settings import Settings
 from ..trial.lifecycle import run_trial
+from .pipeline import in_this_process
 from .remote_trial import PackedEvidence, Workers, run_and_pack
 
 TRIALS_PER_WORKER = 8
@@ -39,7 +40,11 @@ async def on_all_cores(scenarios: Sequence[Prepared], jobs: int, trials: int) ->
         for worker in workers:
             await worker.connect()
         async with Gateway() as gateway:
-            yield Workers(_Dispatcher(gateway, scenarios, workers).run_trial, jobs)
+            if workers:
+                yield Workers(_Dispatcher(gateway, scenarios, workers).run_trial, jobs)
+            else:
+                async with in_this_process(gateway, jobs) as here:
+                    yield here
     finally:
         await asyncio.gather(*(worker.close() for worker in workers))
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from ..preflight import check_settings
 from ..run_spec import RunSpec
 from ..saved.directory import RunDirectory
 from ..saved.shards import Shard, resume
-from ..trial.lifecycle import run_trial
+from .pipeline import in_this_process
 from .remote_trial import RunTrial, Workers
 
 OnTrial = Callable[[str, TrialResult], None]
@@ -86,7 +85,8 @@ class TrialLoop:
 
     async def run(self, gateway: Gateway, jobs: int = 1, only: str | None = None) -> None:
         """In this process. `only` narrows the trials to one scenario."""
-        await self.run_with(Workers(partial(run_trial, gateway), jobs), only=only)
+        async with in_this_process(gateway, jobs) as workers:
+            await self.run_with(workers, only=only)
 
     async def run_with(
         self, workers: Workers, on_trial: OnTrial | None = None, only: str | None = None

@@ -85,8 +85,9 @@ class CommandDriver(Driver):
         trial, clock, restarts = self.trial, self._recorder.clock, 0
         scratch = trial.scratch / f"worker-{self.worker}" if self.worker else trial.scratch
         scratch.mkdir(exist_ok=True)
+        slot = self.environment.reservation and self.environment.reservation.slot
         async with open_capture(
-            trial.settings.capture, self._gateway, self.environment.interception, self.subject, scratch
+            trial.settings.capture, self._gateway, self.environment.interception, self.subject, scratch, slot
         ) as capture:
             self._began = clock.elapsed()
             while True:
@@ -175,6 +176,8 @@ class CommandDriver(Driver):
             launch = supervisor.start(
                 subject.command, capture.environment(), subject.cwd, (stdin, stdout, stderr)
             )
+            if self.environment.reservation is not None:
+                self.environment.reservation.started.set()
             self._timed_out = not await self.attend(launch, supervisor)
             if not self._timed_out and not await self._rest_ends(launch, supervisor):
                 self._report_left_running(supervisor.running())
