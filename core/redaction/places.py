@@ -55,6 +55,21 @@ _HEADER = re.compile(r"(?:-H|--header=)?([\w-]+): *(.+)", re.DOTALL)
 _ASSIGNMENT = re.compile(r"(?:--?[\w-]+=(?=\w+=[^=]))?([\w.-]+)=(.+)", re.DOTALL)
 _VARIABLE = re.compile(r"\$\{?(\w+)(?::?-(.*))?\}?|\$\(.*|\$")
 _DEEPEST_SHELL = 3
+_STAND_IN = re.compile(
+    r".{0,3}|true|false|none|null|empty|(?:dis|en)abled|required|optional|default|unused"
+    r"|dummy|fake|mock|test(?:ing)?|example|placeholder|change[-_]?(?:me|it)|anything|anonymous|undefined"
+    r"|not[-_ ]?(?:needed|used|set)|postgres(?:ql)?|localhost|development|production"
+    rf"|(?:(?:client|access|refresh|id|api|auth)[_-]?)?(?:{NAMES})",
+    re.IGNORECASE | re.DOTALL,
+)
+_RELATIVE_PATH = re.compile(
+    r"(?:~|\.\.?)/.*|[\w./-]+\.(?:json|ya?ml|toml|ini|env|txt|pem|key|crt|p12|pfx|pickle)"
+)
+
+
+def is_ordinary(value: str) -> bool:
+    """A switch or a stand-in, such as "true" or "password". It protects nothing, and is in other text too."""
+    return _STAND_IN.fullmatch(value) is not None
 
 
 def secrets_in(command: Sequence[str], environment: Mapping[str, str]) -> set[str]:
@@ -165,7 +180,7 @@ def _after_secret_word(name: str) -> str | None:
 def _is_path(value: str) -> bool:
     """A key in base64 may begin with a slash too."""
     if not value.startswith("/"):
-        return False
+        return _RELATIVE_PATH.fullmatch(value) is not None
     top = "/" + value.split("/")[1]
     named_like_a_file = re.search(r"\.[a-z][a-z0-9]{1,3}$", value)
     return len(value) < SHORTEST_SECRET or bool(named_like_a_file) or (top != "/" and os.path.lexists(top))

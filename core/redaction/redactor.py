@@ -7,8 +7,17 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
-from .places import LOGIN, LOGIN_FLAG, NAMES, SHORTEST_SECRET, SIGNATURE, URL_PASSWORD, secrets_in
-from .spellings import MOST_GROWTH, WINDOW, Finder, Span, spelling
+from .places import (
+    LOGIN,
+    LOGIN_FLAG,
+    NAMES,
+    SHORTEST_SECRET,
+    SIGNATURE,
+    URL_PASSWORD,
+    is_ordinary,
+    secrets_in,
+)
+from .spellings import MANY, MOST_GROWTH, WINDOW, Finder, Span, spelling
 
 REDACTED = "[redacted]"
 
@@ -79,10 +88,11 @@ class Redactor:
     """`public` is text that is saved anyway, the scenario's. A value found there is judged, so it stays."""
 
     def __init__(self, secrets: Iterable[str], public: Container[str] = "") -> None:
-        private = {each for each in secrets if each and each not in public and not is_redacted(each)}
+        private = {each for each in secrets if not (is_ordinary(each) or each in public or is_redacted(each))}
         self._known = {each for each in private if len(each) >= SHORTEST_SECRET}
         self._short = private - self._known
         self._finder = Finder(self._known)
+        self._by_edge: dict[int, tuple[_Edges, _Edges]] = {}
 
     def text(self, text: str) -> str:
         """For text that is only shown: known secrets go, and whatever looks like a credential."""
@@ -92,13 +102,15 @@ class Redactor:
         return self.by_value([text]).get(text, text)
 
     def command(self, words: Sequence[str]) -> tuple[str, ...]:
-        """Also its short secrets go. It reads the same whatever they are."""
-        own = secrets_in(words, {})
-        hidden = Redactor(self._known | own).by_value(words)
+        """Short and ordinary secrets go from their own words. It reads the same whatever they are."""
+        redactor = Redactor(self._known | secrets_in(words, {}))
+        hidden = redactor.by_value(words)
         shown = [hidden.get(word, word) for word in words]
-        for secret in (each for each in own if len(each) < SHORTEST_SECRET and not is_redacted(each)):
-            whole = re.compile(rf"(?<![^\s:=\"']){spelling(secret).pattern}(?![^\s@&;|)\"'])")
-            shown = [whole.sub(REDACTED, word) for word in shown]
+        for at in range(len(words)):
+            own = secrets_in(words[max(at - 1, 0) : at + 1], {}) - redactor._known
+            for secret in sorted(each for each in own if not is_redacted(each)):
+                whole = rf"(?<![^\s:=\"']){spelling(secret).pattern}(?![^\s@&;|)\"'])"
+                shown[at] = re.sub(whole, REDACTED, shown[at])
         return tuple(by_place(unmarked(word)) for word in shown)
 
     def pairs(self, pairs: Mapping[str, str]) -> dict[str, str]:
@@ -128,15 +140,34 @@ class Redactor:
     def _beside_cuts(self, text: str) -> Iterator[Span]:
         """From a secret's beginning up to a cut, and from a cut up to a secret's end."""
         for cut in _CUT.finditer(text):
-            edge = _EDGE if cut.lastindex else 2 * _EDGE
-            for secret in self._known:
-                reach = MOST_GROWTH * len(secret)
-                before = max(cut.start() - reach, 0)
-                if heads := list(Finder([secret[:edge]]).spans(text[before : cut.start()])):
-                    yield Span(before + min(heads).start, cut.start(), secret)
-                after = text[cut.end() : cut.end() + reach] if cut[1] else ""
-                if ends := [each.end for each in Finder([secret[-edge:]]).spans(after)]:
-                    yield Span(cut.end(), cut.end() + max(ends), secret)
+            edge = _EDGE if cut.lastindex and len(self._known) <= MANY else 2 * _EDGE
+            heads, tails = self._edges(edge)
+            start, end = cut.span()
+            before = max(start - heads.reach, 0)
+            for at, _, secret in heads.spans(text[before:start]):
+                if start - before - at <= MOST_GROWTH * len(secret):
+                    yield Span(before + at, start, secret)
+            for _, at, secret in tails.spans(text[end : end + tails.reach]) if cut[1] else ():
+                if at <= MOST_GROWTH * len(secret):
+                    yield Span(end, end + at, secret)
+
+    def _edges(self, length: int) -> tuple["_Edges", "_Edges"]:
+        if length not in self._by_edge:
+            parts = slice(length), slice(-length, None)
+            self._by_edge[length] = _Edges(self._known, parts[0]), _Edges(self._known, parts[1])
+        return self._by_edge[length]
+
+
+class _Edges:
+    """Finds secrets by one of their ends."""
+
+    def __init__(self, secrets: Iterable[str], part: slice) -> None:
+        self._whole = {each[part]: each for each in sorted(secrets, key=lambda each: (len(each), each))}
+        self._finder = Finder(self._whole)
+        self.reach = MOST_GROWTH * max(map(len, self._whole.values()))
+
+    def spans(self, text: str) -> Iterator[Span]:
+        return (Span(start, end, self._whole[edge]) for start, end, edge in self._finder.spans(text))
 
 
 def by_place(text: str) -> str:

@@ -3,6 +3,7 @@
 import binascii
 import re
 import string
+import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +12,13 @@ WINDOW = 2**18
 """A longer text is searched in parts, since decoding copies it."""
 MOST_GROWTH = 8
 """How many characters one of a secret's may become, on average."""
+MANY = 32
+"""More secrets than this are looked up in an index, since an agent may send a new token with each call."""
 
+_SMALL_WINDOW = 2**13
+"""For many secrets: each one that occurs costs a pass over its window."""
+_KEY = 4
+"""The index holds so many bytes of an anchor, which a `memoryview` reads as one number."""
 _LAYERS = 3
 """Of base64: a mail, a mail attached to it, and a part of that."""
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
@@ -46,19 +53,39 @@ class Finder:
     def __init__(self, secrets: Iterable[str]) -> None:
         self._anchors = {secret: _anchors(secret) for secret in secrets}
         self._overlap = MOST_GROWTH * max(map(len, self._anchors), default=0)
+        self._window = WINDOW if len(self._anchors) <= MANY else max(_SMALL_WINDOW, self._overlap)
+        self._index: dict[int, list[str]] = {}
+        self._unindexed: list[str] = []
+        for secret, anchors in self._anchors.items():
+            if len(self._anchors) <= MANY or min(map(len, anchors)) < _KEY:
+                self._unindexed.append(secret)
+                continue
+            for anchor in anchors:
+                self._index.setdefault(int.from_bytes(anchor[:_KEY].encode(), sys.byteorder), []).append(
+                    secret
+                )
 
     def spans(self, text: str) -> Iterator[Span]:
         """In no order, and they may overlap."""
-        for at in range(0, len(text) if self._anchors else 0, WINDOW):
-            for start, end, secret in self._spans(text[at : at + WINDOW + self._overlap], _LAYERS):
+        for at in range(0, len(text) if self._anchors else 0, self._window):
+            for start, end, secret in self._spans(text[at : at + self._window + self._overlap], _LAYERS):
                 yield Span(at + start, at + end, secret)
 
     def _spans(self, text: str, layers: int) -> Iterator[Span]:
-        for secret, anchors in self._anchors.items():
+        for secret in (*self._unindexed, *self._looked_up(text)):
+            anchors = self._anchors[secret]
             if any(anchor in text for anchor in anchors):
                 yield from _spelled(secret, anchors, text)
         if layers:
             yield from self._in_base64(text, layers - 1)
+
+    def _looked_up(self, text: str) -> set[str]:
+        if not self._index:
+            return set()
+        data = memoryview(text.encode("latin-1", "replace"))
+        parts = (part[: len(part) // _KEY * _KEY] for part in (data[start:] for start in range(_KEY)))
+        keys = {key for part in parts for key in self._index.keys() & part.cast("I")}
+        return {secret for key in keys for secret in self._index[key]}
 
     def _in_base64(self, text: str, layers: int) -> Iterator[Span]:
         """Decodes all that could be base64 from four starts, of which one suits any run of it."""
@@ -69,7 +96,7 @@ class Finder:
             for escape, digit in escapes.items() if lead in data else ():
                 data = data.replace(escape, digit.ljust(len(escape)))
         digits, places = data.translate(_ONE_ALPHABET, _NO_DIGITS), list[int]()
-        for skipped in range(4):
+        for skipped in range(min(4, len(digits))):
             decoded = binascii.a2b_base64(digits[skipped:] + b"A" * ((skipped - len(digits)) % 4))
             for start, end, secret in self._spans(decoded.decode("latin-1"), layers):
                 places = places or [at for at, byte in enumerate(data) if _AS_MASK[byte]]
@@ -107,11 +134,13 @@ def _character(character: str) -> str:
         return character
     data, code = character.encode(errors="replace"), ord(character)
     units = re.findall("....", character.encode("utf-16-be", "replace").hex())
+    entities = (f"#0*{code}", f"#x0*{code:x}", _ENTITIES.get(character))
     escapes = (
         "".join(rf"\\{{1,4}}u{unit}" for unit in units),
         _LINE_BREAK.join(rf"(?:%|%25|=|\\{{1,4}}x){byte:02x}" for byte in data),
-        rf"(?:&|&amp;|\\u0026)(?:#0*{code}|#x0*{code:x}|{_ENTITIES.get(character, f'#{code}')});",
+        rf"(?:&|&amp;|\\u0026)(?:{'|'.join(filter(None, entities))});",
     )
-    as_it_is = (rf"\\{{0,3}}{re.escape(character)}", re.escape(data.decode("latin-1")))
-    other = _OTHER_SPELLINGS.get(character)
-    return f"(?:(?i:{'|'.join(escapes)})|{'|'.join(dict.fromkeys(filter(None, (other, *as_it_is))))})"
+    # No two of these may match the same text, or a near miss would try every combination.
+    as_bytes = None if character.isascii() else re.escape(data.decode("latin-1"))
+    others = (_OTHER_SPELLINGS.get(character), rf"\\{{0,3}}{re.escape(character)}", as_bytes)
+    return f"(?:(?i:{'|'.join(escapes)})|{'|'.join(filter(None, others))})"

@@ -29,3 +29,20 @@ async def test_redaction_alters_no_verdict_and_the_secret_stays_out(scenario, ve
     assert "4f9a-" not in text
     assert verify(story.scenario, evidence).verdict == verdict
     assert (evidence.result_before_redaction is not None) == saved
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"), [("https://pay.example/?token=A-184", "PASS_SUCCESS"), ("A-184 token=A-999", "FAIL")]
+)
+async def test_the_agents_output_is_judged_as_it_was_printed(said, verdict):
+    answer = {"kind": "text", "like": r"A-\d+", "records": "ticketing.tickets", "field": "summary"}
+    story = Story(answers=[answer | {"where": {"project": "SUP"}}])
+    await story.create("A-184")
+    await story.draft()
+    original = await story.evidence(stdout=said)
+    redacted = redact(original)
+    assert verify(story.scenario, redacted).verdict != verdict
+    result = verify(story.scenario, with_true_result(story.scenario, original, redacted))
+    assert result.verdict == verdict, result.reason
+    assert [each.passed for each in result.marks] == [verdict != "FAIL"]
+    assert "999" not in result.model_dump_json()

@@ -2,6 +2,7 @@ import base64
 import html
 import json
 import quopri
+import random
 import re
 import shlex
 import xmlrpc.client
@@ -212,3 +213,54 @@ async def test_the_released_names_still_work():
     saved = redaction.Redactor(secrets, redaction.PublicText("")).evidence(await story.evidence())
     assert "The key is [redacted:" in saved.model_dump_json()
     assert KEY not in saved.model_dump_json()
+
+
+@pytest.mark.parametrize("value", ["1", "true", "dummy", "password", "Postgres", "changeme", "not-needed"])
+async def test_a_stand_in_for_a_secret_is_an_ordinary_word(value):
+    story = Story()
+    await story.create(value, description=f"Is it {value}?")
+    original = await story.evidence()
+    redacted = redact(original, secrets_in((), {"DB_PASSWORD": value}))
+    assert (redacted.calls, redacted.changes) == (original.calls, original.changes)
+
+
+def test_a_secret_that_is_part_of_a_name_does_not_hide_that_name():
+    assert KEY not in Redactor(["client_secret", "password"]).text(f'client_secret={KEY} "password": "{KEY}"')
+
+
+@pytest.mark.parametrize(
+    "path", ["credentials.json", "keys/deploy.pem", "./secrets/shop", "~/.ssh/id_ed25519"]
+)
+def test_a_relative_path_is_no_secret(path):
+    assert secrets_in(["agent", "--credentials", path], {"SSH_KEY": path}) == set()
+
+
+def test_a_short_secret_goes_only_from_its_own_word_of_a_command():
+    """Or `merge` would take agents with different modes for one."""
+    shown = Redactor(()).command(["agent", "--api-key", "test", "--mode", "test"])
+    assert shown == ("agent", "--api-key", "[redacted]", "--mode", "test")
+
+
+def test_the_beginning_of_a_long_token_ends_the_search():
+    """Two ways to match each dash once made 2 ** 60 attempts of this."""
+    token = "Zq8vT3mK9xW2pL7r" + "".join(f"-{number}x" for number in range(100))
+    assert Redactor([token]).known(shortened(token + "." * 999, head=300, tail=900)).startswith("[redacted:")
+
+
+@pytest.mark.parametrize("spell", SPELLINGS.values(), ids=list(SPELLINGS))
+def test_each_of_many_secrets_is_found(spell):
+    chance = random.Random(1)
+    tokens = [base64.b64encode(chance.randbytes(24)).decode() for _ in range(60)]
+    redactor = Redactor([*tokens, "a.b-c.d-e"])
+    text = spell("".join(f"{each} {'. ' * 200}" for each in (*tokens[:50], "a.b-c.d-e")))
+    assert redactor.known(text).count("[redacted:") == 51
+    assert redactor.known(shortened(f"a {tokens[55]}", head=20)).startswith("a [redacted:")
+
+
+def test_any_text_without_a_secret_stays():
+    chance = random.Random(2)
+    pieces = [*"a7=+/%\\&.…─请 \n\0\ud800", "%0A", "\\n", "… (3 more bytes)", "\n[9 characters left out]\n"]
+    redactor = Redactor([KEY, ODD])
+    for _ in range(1000):
+        text = "".join(chance.choices(chance.sample(pieces, 3), k=chance.randint(0, 30)))
+        assert redactor.known(text) == text
