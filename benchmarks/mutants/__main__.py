@@ -161,7 +161,7 @@ def main():
             rows.append(row)
             facts = f"{len(row['verdicts'])} trials, {row['exhaustive']} exhaustive, {row['invalid']} INVALID"
             print(f"{name} {row['title']}: {outcome(row)} ({facts})", *row["failed"][:1], flush=True)
-    print("\n| Task | Mutants | Fail at once | Cannot fail | Found | First finding | Of exhaustive | Alarms |")
+    print("\n| Task | Mutants | Fail at once | Cannot fail | Found | First finding | Share | Alarms |")
     print("|---" * 8 + "|")
     for name in names:
         print(summary(name, [each for each in rows if each["subject"] == name]))
