@@ -45,6 +45,8 @@ def at(value: JsonValue, *path: str) -> JsonValue:
 
 def text_at(value: JsonValue, *path: str) -> str:
     found = at(value, *path)
+    if isinstance(found, float) and found.is_integer():  # tools such as pandas save 504 as 504.0
+        return str(int(found))
     if isinstance(found, bool) or not isinstance(found, str | int):
         return ""
     return str(found).encode(errors="replace").decode()

@@ -111,7 +111,7 @@ def _span(row: Row) -> Span:
 
 
 def _text(row: Row, *names: str) -> str:
-    return next(filter(None, (text_at(row, name) for name in names)), "")
+    return next(filter(None, (text_at(row, name).strip() for name in names)), "")
 
 
 def _attributes(given: JsonValue) -> Row:

@@ -78,7 +78,9 @@ AS_JSON = json.dumps(
 )
 
 
-@pytest.mark.parametrize("text", [PYTHON, RUBY, AS_JSON], ids=["python", "ruby", "json"])
+@pytest.mark.parametrize(
+    "text", [PYTHON, RUBY, AS_JSON, AS_JSON.replace("504", "504.0")], ids=["python", "ruby", "json", "floats"]
+)
 def test_a_cassette_becomes_its_incident(tmp_path, text):
     (tmp_path / "tape").write_text(text, encoding="utf-8-sig", newline="\r\n")
     import_(tmp_path / "tape", tmp_path / "out.yaml")

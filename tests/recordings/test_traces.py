@@ -49,6 +49,12 @@ def test_with_bodies_a_trace_becomes_a_whole_scenario(tmp_path):
     assert scenario.goal[0].where["summary"] == {"mentions": "A-184"}
 
 
+def test_whole_numbers_saved_with_a_point_keep_the_fault(tmp_path):
+    write = span(1, POST | {"http.request.body": json.dumps(NEW_CASE)}, "ReadTimeout")
+    write["status"]["code"] = 2.0
+    assert plain(imported(tmp_path, otlp(span(0, ASKED), write))[0].faults) == LOST
+
+
 @pytest.mark.parametrize("body", [{}, {"http.request.body": json.dumps(NEW_CASE)[:30]}])
 def test_without_them_it_becomes_a_draft_that_lists_the_rest(tmp_path, capsys, body):
     read = {"http.method": "GET", "http.url": f"{JIRA}/issue/SUP-7", "http.status_code": 200}
