@@ -12,6 +12,9 @@ from .enquiries.mail import read_mails
 from .enquiries.tables import read_table
 from .kinds import BY_SUFFIX, format_of
 
+_OUTLOOK = (".msg", ".pst")
+"""We cannot read these, but they hold mails, so they are named as skipped."""
+
 
 def enquiries_in_file(path: Path, content: bytes, column: str | None) -> Iterator[Enquiry | Skipped]:
     match format_of(path, content):
@@ -31,13 +34,14 @@ def enquiries_in_folder(folder: Path, column: str | None) -> Iterator[Enquiry | 
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(each for each in folders if not each.startswith("."))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if BY_SUFFIX.get(path.suffix.lower(), "har") != "har" or path.name == "mbox":
+            suffix = path.suffix.lower()
+            if BY_SUFFIX.get(suffix, "har") != "har" or suffix in _OUTLOOK or path.name == "mbox":
                 found = True
                 try:
                     yield from enquiries_in_file(path, read_bytes(path), column)
                 except UserError as error:
                     # A table or a chat log holds many enquiries, and its mistake can be mended.
-                    if BY_SUFFIX.get(path.suffix.lower(), "mail") != "mail":
+                    if BY_SUFFIX.get(suffix, "mail") != "mail":
                         raise
                     yield Skipped(str(error))
     if not found:

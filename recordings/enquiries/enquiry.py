@@ -16,7 +16,7 @@ TEXT_NAMES = (
     *("nachricht", "anfrage", "frage", "inhalt", "beschreibung", "anliegen", "mitteilung"),
     *("kundenanfrage", "nachrichtentext", "anfragetext"),
 )
-_OWNER = re.compile(r"^(?:ticket|case|issue|request|email|mail|customer|kunden|vorgangs?)")
+_OWNER = re.compile(r"^(?:ticket|case|issue|request|email|mail|customer|problem|initial|kunden|vorgangs?)")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def named(names: Iterable[str], wanted: Collection[str]) -> list[str]:
 
 
 def loosely_named(names: Collection[str], wanted: Collection[str]) -> list[str]:
-    """Failing an exact name, those that also say whose they are, as "Ticket Description" does."""
+    """Failing an exact name, those with a prefix that says whose they are, as in "Ticket Description"."""
     return named(names, wanted) or [name for name in names if _OWNER.sub("", plain_name(name)) in wanted]
 
 

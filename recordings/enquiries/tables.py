@@ -12,7 +12,7 @@ from ...scenarios.text import quoted
 from .enquiry import TEXT_NAMES, Enquiry, loosely_named, plain_name
 
 _DELIMITERS = ";,\t|"
-_SUBJECT_NAMES = ("subject", "title", "summary", "betreff", "titel", "thema")
+_SUBJECT_NAMES = ("subject", "title", "summary", "shortdescription", "betreff", "titel", "thema")
 _HEAD_ROWS = 30
 _HEAD_CHARACTERS = 200_000
 
