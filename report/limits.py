@@ -159,8 +159,10 @@ def _of_the_record(result: RunResult, t: Language) -> Iterator[Limit]:
         yield Limit(
             t("The agent changed during the run.", "Der Agent wurde während des Tests geändert."),
             t(
-                f"Trials of different code were joined with --allow-changed-agent: {_listed(changes)}",
-                f"Mit --allow-changed-agent wurden verschiedene Stände zusammengeführt: {_listed(changes)}",
+                "Its files changed while trials ran, or parts were joined with --allow-changed-agent, so the "
+                f"trials may have tested different code: {_listed(changes)}",
+                "Seine Dateien änderten sich während des Tests, oder Teile wurden mit --allow-changed-agent "
+                f"zusammengeführt. Es liefen also womöglich verschiedene Stände: {_listed(changes)}",
             ),
         )
     if redone := result.plan.redone:

@@ -104,7 +104,7 @@ class Plan(Frozen):
     agent: dict[str, str] = {}
     """Digests of the agent's files, and the Git state of its directory."""
     agent_changes: tuple[str, ...] = ()
-    """What differed in the agent between parts of the run that were joined all the same."""
+    """What changed in the agent while trials ran, or between parts that were joined all the same."""
     redone: tuple[str, ...] = ()
     """Trials that were deleted and run again."""
     sealed: bool = False

@@ -15,6 +15,7 @@ from ..loading.prepared import Prepared
 from ..preflight import check_settings
 from ..run_spec import RunSpec
 from ..saved.directory import RunDirectory
+from ..saved.fingerprint import differences, fingerprint
 from ..saved.shards import Shard, resume
 from .pipeline import in_this_process
 from .remote_trial import RunTrial, Workers
@@ -103,6 +104,15 @@ class TrialLoop:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+        if pending:
+            self._note_edits()
+
+    def _note_edits(self) -> None:
+        """The agent may itself write to its files, so a difference is shown and does not block."""
+        plan = self.directory.plan
+        edits = differences(plan.agent, fingerprint(self.spec.settings))
+        if new := [name for name in edits if name not in plan.agent_changes]:
+            self.directory.revise(agent_changes=(*plan.agent_changes, *new))
 
     async def _work(
         self, run: RunTrial, queue: Iterator[tuple[Prepared, int]], on_trial: OnTrial | None

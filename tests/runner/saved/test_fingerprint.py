@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from afterwrite.api import run
 from afterwrite.core.base.errors import UserError
 from afterwrite.report.markdown import render_markdown
 from afterwrite.runner.run_spec import build_spec
@@ -73,6 +74,14 @@ def test_git_shows_changes_to_files_that_the_command_does_not_name(here):
     summary = render_markdown(resume(here / "run", plan()).rejudge())
     assert "The agent changed during the run." in summary
     assert "prompt.txt" in summary
+
+
+@pytest.mark.parametrize(("edited", "shown"), [("agent.log", ()), ("prompt.txt", ("prompt.txt",))])
+def test_an_edit_while_trials_run_is_shown(here, edited, shown):
+    (here / "agent.sh").write_text(f"echo two > {edited}")
+    result = run("case.yaml", command=["sh", "agent.sh", "prompt.txt"], out="run")
+    assert (result.plan.agent_changes, result.seal.intact) == (shown, True)
+    assert ("The agent changed during the run." in (here / "run/summary.md").read_text()) == bool(shown)
 
 
 def test_shards_of_different_code_are_merged_only_on_request(here):
