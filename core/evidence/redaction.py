@@ -41,7 +41,7 @@ _ONLY_SHOWN = frozenset(
     {"stdout", "stderr", "line", "headers", "body", "message", "message_de", "error", "outage", "excerpt"}
     | {"detail", "reason"}
 )
-"""Fields that are not judged, so that whatever looks like a credential can go too."""
+"""Fields that hold no records, so that whatever looks like a credential can go too."""
 
 _Edit = Callable[[str, str], str]
 """Is given a text and the name of the model's field that holds it."""

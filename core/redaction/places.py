@@ -49,6 +49,8 @@ _SIGNED = re.compile(rf"{SIGNATURE}([\w%+/=.~-]+)", re.IGNORECASE)
 _SCHEME = re.compile(r"(?i)(bearer|basic|token) +(\S+)")
 _SESSION = re.compile(r"(?i)sess|sid|auth|token|jwt|csrf|xsrf|secret|key")
 _OAUTH_LOGIN = re.compile(rb'(?:^|&)grant_type=|"grant_type"\s*:\s*"')
+_FORM = re.compile(rb"[\w.%-]+=")
+_FORM_FIELD = re.compile(rf"(?:^|&)(?:(?:access|client)_)?(?:{NAMES})=([^&\s]+)", re.IGNORECASE)
 _LARGEST_LOGIN = 65_536
 _LOGIN_OPTION = re.compile(rf"(?:{LOGIN_FLAG}|--auth)[= ]?({LOGIN})(.*)", re.DOTALL)
 _HEADER = re.compile(r"(?:-H|--header=)?([\w-]+): *(.+)", re.DOTALL)
@@ -79,11 +81,13 @@ def secrets_in(command: Sequence[str], environment: Mapping[str, str]) -> set[st
 
 
 def secrets_in_request(request: "Request") -> set[str]:
-    """Those in its headers, in its query and, if it is an OAuth login, in its body: as sent, and decoded."""
+    """Those in its headers, its query, a form and an OAuth login: as sent, and decoded."""
     sent: list[str] = _PARAMETER.findall(request.target) if "?" in request.target else []
     if len(request.body) < _LARGEST_LOGIN and _OAUTH_LOGIN.search(request.body):
         body = request.body.decode(errors="replace")
         sent += (*_PARAMETER.findall(body), *_MEMBER.findall(body), *map("".join, _CODE.findall(body)))
+    elif len(request.body) < _LARGEST_LOGIN and _FORM.match(request.body):
+        sent += _FORM_FIELD.findall(request.body.decode(errors="replace"))
     return {*secrets_in_headers(request.headers), *sent, *map(unquote_plus, sent)}
 
 

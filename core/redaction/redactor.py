@@ -27,6 +27,8 @@ _EDGE = 4
 """So much of a secret is recognised beside a cut. A bare ellipsis may be anybody's, and takes twice that."""
 
 _NAME = f"(?:{NAMES})"
+_START = r"(?:\b|(?<=\\n))"
+"""Of a word, also after an escaped line break, as in a client's debug output."""
 _NO_VARIABLE = r"(?!\$\{|\$[A-Z_]+\b)"
 _PRIVATE_KEY = r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
 _BY_NAME = (
@@ -35,8 +37,11 @@ _BY_NAME = (
     rf'({_NAME}\\"\s{{0,3}}:\s{{0,3}}\\")(?:[^"\\]|\\\\\\.|\\[^"])+',
     rf"(<(?:\w+:)?{_NAME}>|<name>{_NAME}</name>\s*<value>(?:<string>)?)[^<]+",
     rf"""({_NAME}=){_NO_VARIABLE}[^&\s"']+""",
-    r"""(\bcookie: ?)[^\s="']+=(?:[^\r\n"'\\]|(?<==)"[^"\s]*")*""",
-    rf"""(\bauthorization: ?(?:bearer|basic|token) |\bx-[\w-]{{0,40}}{_NAME}: ?){_NO_VARIABLE}[^\s"'\\]+""",
+    rf"""({_NAME}(?:: | ?= ?)\\?(["']))(?=[^\s"'$])(?:(?!\2)[^\\\n]|\\[^"']){{1,500}}(?=\\?\2)""",
+    rf'(\bname="\w{{0,20}}{_NAME}"(?:\r\n|\\r\\n){{2}})(?:(?!\\r\\n)[^\r\n])+',
+    rf"""({_START}cookie: ?)[^\s="']+=(?:[^\r\n"'\\]|(?<==)"[^"\s]*")*""",
+    rf"""({_START}(?:authorization: ?(?:bearer|basic|token) |x-[\w-]{{0,40}}{_NAME}: ?))"""
+    rf"""{_NO_VARIABLE}[^\s"'\\]+""",
 )
 _BY_PLACE: dict[re.Pattern[str], tuple[re.Pattern[str], ...]] = {
     re.compile(hint): tuple(re.compile(each, flags) for each in patterns)

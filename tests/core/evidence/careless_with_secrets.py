@@ -44,6 +44,9 @@ call("https://buyer.odoo.com/xmlrpc/2/common", xmlrpc.client.dumps(login, "authe
 call(
     "https://buyer.odoo.com/jsonrpc", {"params": {"service": "common", "method": "login", "args": login[:3]}}
 )
+call("https://buyer.odoo.com/web/session/authenticate", {"params": {"password": secrets["session"]}})
+form = {"content-type": "application/x-www-form-urlencoded"}
+call("https://slack.com/api/auth.test", f"token={secrets['form']}", **form)
 for encoding in ("base64", "quoted-printable", "8bit"):
     draft(everything, encoding)
 draft(f"{secrets['prod']}\n" * 700, "base64")

@@ -19,8 +19,8 @@ import pytest
 from tests.support.cli import afterwrite, verdicts, write_scenario
 
 AGENT = str(Path(__file__).with_name("careless_with_secrets.py"))
-PLAIN = ("header", "url", "cookie", "link", "shell")
-PLACES = (*PLAIN, "user", "joined", "setup", "teardown", "label", "prod", "slash", "dash", "odoo")
+PLAIN = ("header", "url", "cookie", "link", "shell", "form")
+PLACES = (*PLAIN, "user", "joined", "setup", "teardown", "label", "prod", "slash", "dash", "odoo", "session")
 PIECE = 7
 
 
@@ -81,7 +81,7 @@ class Session:
     def __init__(self, folder, seed):
         self.folder, self.seed, self.shown = folder, seed, ""
         self.secrets = planted(seed)
-        state = {"ticketing": {"projects": [{"key": "SUP"}]}, "mail": {}, "erp": {}}
+        state = {"ticketing": {"projects": [{"key": "SUP"}]}, "mail": {}, "erp": {}, "messaging": {}}
         allowed = [{"create": "ticketing.tickets"}, {"create": "mail.drafts", "max": 4}]
         write_scenario(folder / "case.yaml", state=state, allowed=allowed)
 
@@ -119,9 +119,10 @@ def test_no_command_saves_or_shows_a_secret(tmp_path, seed):
     assert session("pin", "run/trials/case/0", "-o", "pinned.yaml").returncode == 0
     assert session("journal", "run/trials/case/0", "-o", "trial.db").returncode == 0
     session("audit", "run")
-    session(
-        "doctor", "--json", *words(session.secrets, seed)[:2], *words(session.secrets, seed)[6:], teardown=1
-    )
+    unlabelled = [{"--label": "--env"}.get(word, word) for word in words(session.secrets, seed)]
+    assert "40960000 tokens" in session("doctor", "--json", *unlabelled, teardown=1).stdout
+    for command in (("verify", "run", "--json"), ("report", "run"), ("diff", "run", "run")):
+        assert session(*command).returncode in (0, 1)
     session("explore", "case.yaml", "--out", "search", "--budget", 8, agent=True)
     assert list((tmp_path / "search/found").glob("*.yaml"))
     assert session("run", "case.yaml", "--trials", session.secrets["prod"]).returncode == 2

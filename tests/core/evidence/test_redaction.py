@@ -6,6 +6,7 @@ import random
 import re
 import shlex
 import xmlrpc.client
+from dataclasses import replace
 from urllib.parse import quote_plus
 
 import pytest
@@ -115,6 +116,7 @@ def test_a_command_reads_the_same_whatever_its_secret(command, in_shell):
     "command",
     [
         "python -u agent.py --key SUP-1 --max-tokens 40960000 --token-file tokens.json",
+        """sh -c 'API_KEY="$(cat key)" agent'""",
         "docker run -u 1000:1000 agent -u https://shop.example --no-auth agent.py --password-stdin --verbose",
         """sh -c 'curl -u "me:$PW" -H "Accept: application/json" -H "Idempotency-Key: request-A-184"'""",
     ],
@@ -264,3 +266,29 @@ def test_any_text_without_a_secret_stays():
     for _ in range(1000):
         text = "".join(chance.choices(chance.sample(pieces, 3), k=chance.randint(0, 30)))
         assert redactor.known(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{{ password: '{}', next: 1 }}",
+        "Settings(api_key='{}', next=1)",
+        'token = "{}"; next',
+        r"send: b'GET / HTTP/1.1\r\nX-Api-Key: {}\r\nnext'",
+        r"send: b'GET / HTTP/1.1\r\nCookie: a={}\r\nnext'",
+        'Content-Disposition: form-data; name="token"\r\n\r\n{}\r\n--next',
+        r'Content-Disposition: form-data; name="token"\r\n\r\n{}\r\n--next',
+    ],
+)
+def test_an_unknown_secret_goes_from_what_clients_print(text):
+    shown = Redactor(()).text(text.format(KEY))
+    assert KEY not in shown
+    assert "next" in shown
+
+
+def test_a_forms_token_is_secret_and_its_text_is_not():
+    def sent(body):
+        return secrets_in_request(replace(request("POST", "https://slack.com/api/x"), body=body.encode()))
+
+    assert sent(f"channel=general&token={KEY}&text=password%3Dforgotten&next_token=abcdefghi") == {KEY}
+    assert sent('{"text": "a&password=forgotten"}') == set()

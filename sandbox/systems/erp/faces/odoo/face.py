@@ -20,6 +20,7 @@ from .methods import USER_CONTEXT
 from .versions import reported_version, version_of
 
 _FROM_ODOO_ITSELF = (400, 409, 422, *BY_STATUS)
+_LOGIN = "/web/session/authenticate"
 _XML_PATHS = ("/xmlrpc/", "/mcp/xmlrpc/")
 _ENVELOPE = b'{"jsonrpc": "2.0", "error"'
 OPERATIONS = [operation.name for operation in erp.operations]
@@ -79,6 +80,8 @@ def _credentials(request: Request) -> list[str]:
             arguments = xml_rpc.read_call(request.body)[1]
         elif request.path == "/jsonrpc" and isinstance(params := json_body(request).get("params"), dict):
             arguments = params.get("args")
+        elif request.path == _LOGIN and isinstance(params := json_body(request).get("params"), dict):
+            return [password] if isinstance(password := params.get("password"), str) else []
     return [each for each in arguments[2:3] if isinstance(each, str)] if isinstance(arguments, list) else []
 
 
@@ -135,7 +138,7 @@ def documentation(tx: Transaction, request: Request, model: str) -> Response:
     return Response.json(services.documentation(tx, model))
 
 
-@odoo.route("POST", "/web/session/authenticate", source="memory")
+@odoo.route("POST", _LOGIN, source="memory")
 def log_in(tx: Transaction, request: Request) -> Response:
     session: Row = {
         "uid": USER_ID,
