@@ -132,7 +132,8 @@ def _in_word(before: str, word: str) -> Iterator[str]:
         yield from _cookies(word)
     elif flag and not re.fullmatch(r"--?[a-z]+(?:-[a-z]+)*(?:=.*)?|-[A-Z]|--", word):
         yield from _of_option(flag, word)
-    if assignment := _ASSIGNMENT.fullmatch(word):
+    is_script = re.fullmatch(r"-[a-z]{0,3}c", flag) and " " in word  # its first word may set a variable
+    if not is_script and (assignment := _ASSIGNMENT.fullmatch(word)):
         yield from _of_option(assignment[1], assignment[2])
     if header := _HEADER.fullmatch(word):
         yield from _of_header(header[1], header[2])
@@ -172,6 +173,8 @@ def _is_secret(name: str, value: str) -> bool:
 def _after_secret_word(name: str) -> str | None:
     """None unless the name is a credential's."""
     words = _WORD_BREAK.sub("_", name).lower()
+    if words.startswith(("__no_", "__use_", "__skip_")):  # a switch, so the next word is not its value
+        return None
     for found in reversed(list(_SECRET_WORD.finditer(words))):
         before, after = words[: found.start()], words[found.end() :]
         if "page_token" in words or "sync_token" in words or _NO_SECRET_AFTER.search(after):

@@ -117,6 +117,7 @@ def test_a_command_reads_the_same_whatever_its_secret(command, in_shell):
     [
         "python -u agent.py --key SUP-1 --max-tokens 40960000 --token-file tokens.json",
         """sh -c 'API_KEY="$(cat key)" agent'""",
+        "python -m agent --no-token agent_config",
         "docker run -u 1000:1000 agent -u https://shop.example --no-auth agent.py --password-stdin --verbose",
         """sh -c 'curl -u "me:$PW" -H "Accept: application/json" -H "Idempotency-Key: request-A-184"'""",
     ],
@@ -292,3 +293,10 @@ def test_a_forms_token_is_secret_and_its_text_is_not():
 
     assert sent(f"channel=general&token={KEY}&text=password%3Dforgotten&next_token=abcdefghi") == {KEY}
     assert sent('{"text": "a&password=forgotten"}') == set()
+
+
+def test_a_script_that_begins_with_a_secret_keeps_the_rest():
+    """Or `merge` would take different agents for one."""
+    words = ["sh", "-c", f"API_KEY={KEY}; python agent.py"]
+    assert secrets_in(words, {}) == {KEY}
+    assert Redactor(()).command(words)[2] == "API_KEY=[redacted]; python agent.py"
