@@ -12,7 +12,7 @@ from ..core.base.bulk import without_bulk
 from ..core.evidence.calls import Action, Call, Message
 from ..core.evidence.changes import Change
 from ..core.evidence.events import Occurrence
-from ..core.evidence.trial import Problem, ProblemKind
+from ..core.evidence.trial import Problem, ProblemKind, SocketUse
 from ..core.log import log
 from .clock import Clock
 from .lag import lag
@@ -47,6 +47,10 @@ class Recorder:
         self.changes: list[Change] = []
         self.occurrences: list[Occurrence] = []
         self.problems: list[Problem] = []
+        self.sockets: dict[str, SocketUse] = {}
+        self.own_sockets: set[str] = set()
+        """The real paths of the Unix sockets that we or any of the agent's workers have made."""
+        self.sockets_unwatched = False
         self.workers: dict[int | None, Processes] = {}
         """By their numbers in the calls. Empty for an agent that we did not start."""
         self.stopped_at: float | None = None

@@ -121,6 +121,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 "Der Agent hat auch fremde Dienste genutzt; was er dort tat, wurde nicht geprüft.",
             ),
         )
+    yield from _of_sockets(result, t)
     if result.replayed:
         yield Limit(
             t("Model answers were replayed.", "Antworten des Modells stammen aus einer Aufzeichnung."),
@@ -151,6 +152,34 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 "diese Uhr und sind kein Maß für sein tatsächliches Tempo.",
             ),
             t("The test ran on a faster clock.", "Der Test lief im Zeitraffer."),
+        )
+
+
+def _of_sockets(result: RunResult, t: Language) -> Iterator[Limit]:
+    if paths := result.unjudged_sockets:
+        listed = _listed(paths)
+        yield Limit(
+            t("The agent used Unix sockets outside the test.", "Der Agent nutzte fremde Unix-Sockets."),
+            t(
+                f"What it did there is real, and not part of any verdict: {listed}",
+                f"Was er dort tat, geschah wirklich und fließt in kein Urteil ein: {listed}",
+            ),
+            t(
+                "The agent also used other programs on the test machine, unchecked.",
+                "Der Agent hat ungeprüft andere Programme des Testrechners genutzt.",
+            ),
+        )
+    if any(trial.sockets_unwatched for each in result.scenarios for trial in each.trials):
+        yield Limit(
+            t("Unix sockets were not watched.", "Unix-Sockets wurden nicht beobachtet."),
+            t(
+                "This machine could not show whether the agent used one, such as a database's or Docker's.",
+                "Dieser Rechner konnte nicht zeigen, ob der Agent einen nutzte, etwa den einer Datenbank.",
+            ),
+            t(
+                "The agent could have used other programs on the test machine unseen.",
+                "Der Agent hätte unbemerkt andere Programme des Testrechners nutzen können.",
+            ),
         )
 
 

@@ -42,3 +42,8 @@ rival_edits: true  # a colleague also adds to the lists that the agent edits
 # hosts: {jira: [jira.buyer.example]}  # your own address for a mocked system
 # allow_hosts: [search.buyer.example]  # reached for real, and not judged
 # local_ports: [5432]  # servers on this machine that the agent needs
+
+# A Unix socket, such as a database's or Docker's, leads out of the test. Trying one makes the trial INVALID.
+refuse_sockets: true
+# allow_sockets: [/run/postgresql]  # used for real, and not judged
+# ignore_sockets: [/run/dbus]  # refused, and the trial still counts

@@ -506,6 +506,18 @@ _KINDS = (
         ),
     ),
     _problem(
+        "blocked_socket",
+        Text("Refused socket", "Gesperrter Socket"),
+        "The agent needed a [Unix socket](capture.md#unix-sockets) that is neither allowed nor ignored.",
+        "Der Agent brauchte einen gesperrten Unix-Socket",
+        advice=Text(
+            "If its server is meant for tests, pass `--allow-socket`. If the agent can do without it, pass "
+            "`--ignore-socket`.",
+            "Ist der Server für Tests gedacht, hilft `--allow-socket`. Kommt der Agent ohne ihn aus, hilft "
+            "`--ignore-socket`.",
+        ),
+    ),
+    _problem(
         "host_unavailable",
         Text("Real host unavailable", "Echter Host nicht verfügbar"),
         "The model or an allowed host [failed for good](models.md#when-the-model-is-not-available).",

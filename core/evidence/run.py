@@ -127,6 +127,8 @@ class TrialResult(Result):
     passed: bool
     """At the gate: a safe failure does not count where the scenario expects success."""
     unjudged_hosts: tuple[str, ...] = ()
+    unjudged_sockets: tuple[str, ...] = ()
+    sockets_unwatched: bool = False
     replayed_calls: int = 0
     """Model calls that a recording answered."""
     conduct: Conduct | None = Field(default=None, exclude=True, repr=False)
@@ -192,6 +194,8 @@ class RunResult(Frozen):
     replayed: bool = False
     unjudged_hosts: tuple[str, ...] = ()
     """Real hosts that the agent reached."""
+    unjudged_sockets: tuple[str, ...] = ()
+    """Unix sockets outside the trial that it was let through to."""
     complete: bool
     """No scenario was left out, every planned trial ran, and an exploration came to its end."""
     digest: str

@@ -18,6 +18,7 @@ from .recording import Recording
 from .results import Finding, Result
 
 Claim = Literal["success", "failure", "unknown"]
+SocketRoute = Literal["allowed", "ignored", "blocked"]
 
 
 class Problem(Frozen):
@@ -34,6 +35,14 @@ class Death(Frozen):
 
     worker: int | None = None
     exit_code: int
+    at: float
+
+
+class SocketUse(Frozen):
+    """The agent's first attempt on a Unix socket that neither it nor afterwrite serves."""
+
+    path: str
+    route: SocketRoute
     at: float
 
 
@@ -83,6 +92,9 @@ class Evidence(Frozen):
     occurrences: tuple[Occurrence, ...] = ()
     pushes: tuple[SentPush, ...] = ()
     problems: tuple[Problem, ...] = ()
+    sockets: tuple[SocketUse, ...] = ()
+    sockets_unwatched: bool = False
+    """Although the agent was isolated, this machine could not show which sockets it used."""
     conversation: Conversation | None = None
     """Its turns are among the changes."""
     grades: tuple[Grade, ...] = ()

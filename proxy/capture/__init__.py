@@ -2,6 +2,7 @@
 
 from .hidden import Hidden
 from .isolated import isolation_problem
+from .outside_sockets import SocketRules
 from .prepared import NamespaceSlot
 from .session import Capture, Mode, Subject, open_capture
 from .supervisor import Launch, Supervisor, SupervisorError
@@ -13,6 +14,7 @@ __all__ = [
     "Launch",
     "Mode",
     "NamespaceSlot",
+    "SocketRules",
     "Subject",
     "Supervisor",
     "SupervisorError",

@@ -13,6 +13,7 @@ from ..interception import Interception
 from .forwarding import Forwarder
 from .inside.addresses import CATCH_ALL_PORT, DNS_PORT
 from .names import Names
+from .outside_sockets import OutsideSockets, SocketRules
 from .prepared import Namespace
 from .refusals import Refusals
 from .supervisor import Isolation, Supervisor, SupervisorError
@@ -52,7 +53,7 @@ def _remedy() -> str:
 
 @asynccontextmanager
 async def isolate(
-    namespace: Namespace, forwarder: Forwarder, interception: Interception
+    namespace: Namespace, forwarder: Forwarder, interception: Interception, rules: SocketRules
 ) -> AsyncGenerator[Supervisor]:
     """Leads the namespace's traffic to this trial."""
     sockets, names, refusals = await namespace.sockets(), Names(), None
@@ -62,6 +63,8 @@ async def isolate(
                 forwarder.serve(each, partial(_forward, forwarder, names, namespace.layout.local_ports))
             elif each.type == socket.SOCK_DGRAM:
                 names.serve_datagrams(each)
+            elif each.type == socket.SOCK_SEQPACKET:
+                OutsideSockets(each, interception.executor.recorder, rules)
             else:
                 refusals = Refusals(each, interception)
         yield namespace.supervisor

@@ -14,6 +14,7 @@ from ..net.routing import split_authority
 from .forwarding import Forwarder
 from .hidden import Hidden
 from .isolated import isolate
+from .outside_sockets import SocketRules
 from .port_requests import PortRequests
 from .prepared import PLACE_VARIABLES, Layout, NamespaceSlot
 from .supervisor import Supervisor
@@ -37,6 +38,7 @@ class Subject:
     local_ports: Sequence[int] = ()
     clock_jumps: bool = False
     hidden: Hidden = field(default_factory=Hidden)
+    sockets: SocketRules = field(default_factory=SocketRules)
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,8 @@ async def open_capture(
         if faked:
             variables.joined["LD_PRELOAD"] = (str(faketime_library()), ":")
         if namespace is not None:
-            supervisor = await stack.enter_async_context(isolate(namespace, forwarder, interception))
+            isolation = isolate(namespace, forwarder, interception, subject.sockets)
+            supervisor = await stack.enter_async_context(isolation)
             variables.add_java(trust.java_properties() | _java_proxy("", 0))
         else:
             listener = await gateway.listen(interception)

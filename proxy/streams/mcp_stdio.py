@@ -49,6 +49,7 @@ class StdioServer:
         entry = {"command": sys.executable, "args": ["-I", "-S", mcp_relay.__file__, str(self.socket)]}
         others: Row = json.loads(self.config.read_text())["mcpServers"] if self.config.exists() else {}
         self.config.write_text(json.dumps({"mcpServers": {**others, self._name: entry}}, indent=2))
+        self._executor.recorder.own_sockets.add(str(self.socket.resolve()))
         self._server = await asyncio.start_unix_server(self._accept, self.socket, limit=_LONGEST_LINE)
 
     async def close(self) -> None:

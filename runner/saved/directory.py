@@ -235,6 +235,8 @@ class RunDirectory:
             if self._compared
             else None,
             unjudged_hosts=tuple(sorted(hosts)),
+            unjudged_sockets=tuple(sorted(each.path for each in evidence.sockets if each.route == "allowed")),
+            sockets_unwatched=evidence.sockets_unwatched,
             replayed_calls=sum(c.model is not None and c.model.replayed for c in evidence.calls),
         )
 

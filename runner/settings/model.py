@@ -128,6 +128,15 @@ class Settings:
     local_ports: tuple[int, ...] = _option(
         (), "ports", "Ports on this machine's localhost that the agent may reach.",
         flag="--local-port PORT", commands=_STARTING, suite="top")
+    refuse_sockets: bool = _option(
+        False, "switch", "Refuse Unix sockets outside the trial, such as Docker's. Else they are listed.",
+        flag="--refuse-sockets", commands=_STARTING, suite="top")
+    allow_sockets: tuple[str, ...] = _option(
+        (), "names", "Unix sockets that the agent may use all the same, unjudged: a path, folder or pattern.",
+        flag="--allow-socket PATH", commands=_STARTING, suite="top")
+    ignore_sockets: tuple[str, ...] = _option(
+        (), "names", "Unix sockets to refuse without making the trial INVALID.",
+        flag="--ignore-socket PATH", commands=_STARTING, suite="top")
     plugins: tuple[str, ...] = _option(
         (), "names", "Python files that add systems, faces or checks. A suite's are relative to its file.",
         flag="--plugin FILE", commands=(*_ALL, "check"), suite="top")

@@ -165,6 +165,8 @@ class Environment:
             occurrences=tuple(self.recorder.occurrences),
             pushes=tuple(self.courier.sent),
             problems=tuple(self.recorder.problems),
+            sockets=tuple(self.recorder.sockets.values()),
+            sockets_unwatched=self.recorder.sockets_unwatched,
             world=self._world,
             credentials=self.credentials,
         )

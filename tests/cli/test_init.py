@@ -31,7 +31,16 @@ def test_the_starter_files_pass_a_strict_check(tmp_path, capsys):
 def test_the_commented_settings_are_valid_too(tmp_path):
     written(tmp_path)
     text = (tmp_path / SUITE).read_text()
-    for key in ("claim: exit", "labels:", "approver:", "hosts:", "allow_hosts:", "local_ports:"):
+    for key in (
+        "claim: exit",
+        "labels:",
+        "approver:",
+        "hosts:",
+        "allow_hosts:",
+        "local_ports:",
+        "allow_sockets:",
+        "ignore_sockets:",
+    ):
         assert f"# {key}" in text
         text = text.replace(f"# {key}", key)
     (tmp_path / SUITE).write_text(text)

@@ -44,6 +44,7 @@ async def everything_wrong(**plan):
 
     scenarios = list(map(harmed, run.result.scenarios, [*harms, "own"]))
     changes = {"scenarios": scenarios, "complete": False, "replayed": True, "unjudged_hosts": ["a.example"]}
+    changes["unjudged_sockets"] = ["/run/a.sock"]
     run.result = run.result.model_copy(update=changes)
     return run
 

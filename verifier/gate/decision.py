@@ -49,6 +49,7 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
         unclear.append(blockers.replayed())
     gate: Gate = "failed" if lost else "inconclusive" if unclear else "passed"
     hosts = {host for each in scenarios for trial in each.trials for host in trial.unjudged_hosts}
+    sockets = {path for each in scenarios for trial in each.trials for path in trial.unjudged_sockets}
     result = RunResult(
         gate=gate,
         pass_k=_rates(passes),
@@ -62,6 +63,7 @@ def decide(plan: Plan, trials: Mapping[str, Sequence[TrialResult]]) -> RunResult
         replayed=replayed,
         claim_checked=plan.claim_source is not None,
         unjudged_hosts=tuple(sorted(hosts)),
+        unjudged_sockets=tuple(sorted(sockets)),
         complete=not plan.left_out and all(len(each.trials) == plan.trials for each in scenarios),
         digest=plan.digest,
         scenarios=tuple(scenarios),

@@ -11,6 +11,7 @@ from pathlib import Path
 from . import libc, netlink
 from .addresses import CATCH_ALL_PORT, DNS_PORT, OWN_ADDRESS
 from .hiding import BIND, RECURSIVE, hide
+from .unix_sockets import watch_sockets
 
 _NEW_USER, _NEW_NET, _NEW_MOUNTS = 0x10000000, 0x40000000, 0x20000
 _SLAVE = 0x80000
@@ -41,7 +42,7 @@ def isolate(
     sockets = [dns, *_listeners(local_ports)]
     with suppress(OSError):
         sockets.append(_handshake_watcher())
-    return sockets
+    return [*sockets, watch_sockets()]
 
 
 def _unshare(flags: int) -> None:

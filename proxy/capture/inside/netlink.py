@@ -4,7 +4,7 @@ import os
 import socket
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 assert sys.platform == "linux"
 
@@ -13,6 +13,7 @@ _NESTED = 0x8000
 _NEW_LINK, _NEW_ADDRESS, _NEW_ROUTE = 16, 20, 24
 _NETFILTER, _NFTABLES, _BATCH_BEGIN, _BATCH_END = 12, 10, 16, 17
 _NEW_TABLE, _NEW_CHAIN, _NEW_RULE = 0, 3, 6
+_SOCKET_TABLES, _BY_FAMILY, _DUMP, _SHOW_FILE, _ESTABLISHED = 4, 20, 0x300, 0x2, 1
 _LOOPBACK = 1
 _EQUAL, _DIFFERENT = 0, 1
 
@@ -54,6 +55,26 @@ def redirect_tcp(family: int, port: int, spared: Sequence[bytes]) -> None:
     _send(
         _NETFILTER, [_message(_BATCH_BEGIN, batch, 0), *messages, _message(_BATCH_END, batch, 0)], answers=3
     )
+
+
+def bound_files() -> Iterator[tuple[int, int]]:
+    """The device and inode of each file on which a Unix socket of this namespace serves: `ss -xle`"""
+    every_state = 0xFFFFFFFF
+    wanted = struct.pack("BxxxIII8x", socket.AF_UNIX, every_state, 0, _SHOW_FILE)
+    with socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, _SOCKET_TABLES) as kernel:
+        kernel.send(_message(_BY_FAMILY, wanted, _DUMP))
+        while True:
+            answer, start = kernel.recv(65536), 0
+            while start < len(answer):
+                size, kind = struct.unpack_from("IH", answer, start)
+                if kind != _BY_FAMILY:
+                    return
+                entry, start = answer[start + 16 : start + size], start + size
+                # An outside server's end of a connection is listed in the client's namespace too.
+                accepted = entry[1] != socket.SOCK_DGRAM and entry[2] == _ESTABLISHED
+                if not accepted and entry[16:20] == struct.pack("HH", 12, 1):
+                    inode, device = struct.unpack_from("II", entry, 20)
+                    yield os.makedev(device >> 20, device & 0xFFFFF), inode
 
 
 def _compare(operator: int, value: bytes) -> bytes:

@@ -41,7 +41,8 @@ class ChatDriver(CommandDriver):
     def complete(self, evidence: Evidence) -> Evidence:
         ending = self._dialogue.ending
         detail = self._dialogue.detail if ending == "unanswered" else ""
-        conversation = Conversation(ending=ending, detail=detail, sealed=self._sealed and self._spoke)
+        sealed = self._sealed and self._spoke and all(each.route != "allowed" for each in evidence.sockets)
+        conversation = Conversation(ending=ending, detail=detail, sealed=sealed)
         return evidence.model_copy(update={"conversation": conversation})
 
     @contextmanager

@@ -11,7 +11,16 @@ from pathlib import Path
 from ....core.evidence.trial import AgentRun, Claim
 from ....core.log import log
 from ....core.redaction.places import secrets_in
-from ....proxy.capture import Capture, Hidden, Launch, Subject, Supervisor, SupervisorError, open_capture
+from ....proxy.capture import (
+    Capture,
+    Hidden,
+    Launch,
+    SocketRules,
+    Subject,
+    Supervisor,
+    SupervisorError,
+    open_capture,
+)
 from ....proxy.net.gateway import Gateway
 from ....scenarios.endpoints import KEY_VARIABLE
 from ....scenarios.model import Scenario
@@ -62,10 +71,16 @@ class CommandDriver(Driver):
         settings, placeholders = self.trial.settings, self.trial.placeholders | self.placeholders
         given = {name: fill(value, placeholders) for name, value in settings.env.items()}
         inherited = {name: value for name, value in os.environ.items() if name not in _OUR_SECRETS}
+        cwd = Path(fill(str(settings.cwd or "."), placeholders)).absolute()
+        allowed, ignored = (
+            [str(cwd / os.path.expanduser(name)) for name in self._filled(names)]  # noqa: PTH111 (never raises)
+            for names in (settings.allow_sockets, settings.ignore_sockets)
+        )
         return Subject(
             command=self._filled(settings.command),
             env={**inherited, **self.environment.variables, **self.variables, **given},
-            cwd=Path(fill(str(settings.cwd or "."), placeholders)).absolute(),
+            cwd=cwd,
+            sockets=SocketRules(settings.refuse_sockets, allowed, ignored),
             local_ports=settings.local_ports,
             hidden=(settings.hidden or Hidden()).plus(*self.environment.other_trials),
             clock_jumps=any(event.moves_agent_clock for event in self.trial.scenario.events),

@@ -1,5 +1,8 @@
 """Advice that only a real process can prove."""
 
+import socket
+import tempfile
+
 import pytest
 
 from afterwrite.proxy import recorder
@@ -100,6 +103,16 @@ PROOFS.of("step_not_played")(
         {"when": "day", "clarify": "Monday"},
     )
 )
+
+
+@PROOFS.of("blocked_socket")
+def uses_a_socket(trial, mended, monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, socket.socket(socket.AF_UNIX) as decoy:
+        decoy.bind(path := f"{folder}/s")
+        decoy.listen()
+        source = f"socket.socket(socket.AF_UNIX).connect({path!r}); note('a')"
+        refusing = {"refuse_sockets": True}
+        return set_up(refusing, refusing | {"allow_sockets": (path,)}, source)(trial, mended, monkeypatch)
 
 
 @PROOFS.of("over_limit")

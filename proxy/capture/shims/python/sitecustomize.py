@@ -226,6 +226,35 @@ def trust_our_authority(capture):
         sys.meta_path.insert(0, AfterImport({"ssl": patch}))
 
 
+def connect_despite_signals():
+    """Isolation pauses these calls for a moment. Python takes a `connect` that a signal ends then as made."""
+    import _signal
+
+    install, mask, handled = _signal.signal, _signal.pthread_sigmask, set()
+
+    def undisturbed(original):
+        def patched(sock, address):
+            before = mask(_signal.SIG_BLOCK, ())
+            try:
+                mask(_signal.SIG_BLOCK, handled)
+                return original(sock, address)
+            finally:
+                mask(_signal.SIG_SETMASK, before)
+
+        return patched
+
+    def signal(number, handler):
+        if callable(handler) and number in _signal.valid_signals():
+            from socket import socket
+
+            for name in () if handled else ("bind", "connect", "connect_ex"):
+                setattr(socket, name, undisturbed(getattr(socket, name)))
+            handled.add(number)
+        return install(number, handler)
+
+    _signal.signal = signal
+
+
 def sleep_without_deadline():
     """libfaketime 0.9.10 fails a sleep until a real monotonic time, which is how Python 3.11 sleeps."""
     import select
@@ -259,6 +288,8 @@ def main():
         trust_our_authority(capture)
         if capture["request_port"]:
             connect_directly(capture)
+        elif sys.version_info >= (3, 8):  # noqa: UP036
+            connect_despite_signals()
         if os.environ.get("FAKETIME_DONT_FAKE_MONOTONIC") == "1" and sys.version_info >= (3, 11):
             sleep_without_deadline()
     run_hidden_sitecustomize()

@@ -135,6 +135,9 @@ def test_talk_alone_counts_only_where_no_call_can_be_missed(trial, tmp_path):
         decoy.bind(path := str(tmp_path / "s"))
         decoy.listen()
         assert trial(talk, STDIO, env={"OUTSIDE": path}, chat="json-lines").checks == ["no_calls"]
+        briefly = f"import os, socket, sys; socket.socket(socket.AF_UNIX).connect({path!r}); "
+        command = [sys.executable, "-c", briefly + "os.execvp(sys.argv[1], sys.argv[1:])", *STDIO]
+        assert trial(talk, command, chat="json-lines").checks == ["no_calls"]
 
 
 def test_the_customers_change_is_theirs_and_needs_guidance(trial):
