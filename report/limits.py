@@ -121,7 +121,7 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
                 "Der Agent hat auch fremde Dienste genutzt; was er dort tat, wurde nicht geprüft.",
             ),
         )
-    yield from _of_sockets(result, t)
+    yield from _of_the_isolation(result, t)
     if result.replayed:
         yield Limit(
             t("Model answers were replayed.", "Antworten des Modells stammen aus einer Aufzeichnung."),
@@ -155,7 +155,20 @@ def caveats(result: RunResult, t: Language) -> Iterator[Limit]:
         )
 
 
-def _of_sockets(result: RunResult, t: Language) -> Iterator[Limit]:
+def _of_the_isolation(result: RunResult, t: Language) -> Iterator[Limit]:
+    trials = [trial for each in result.scenarios for trial in each.trials]
+    if any(trial.answers_visible for trial in trials):
+        yield Limit(
+            t("The scenarios were not hidden.", "Die Szenarien waren nicht verborgen."),
+            t(
+                "The agent's command names a scenario or the suite, or --reveal-files was given.",
+                "Der Aufruf des Agenten nennt ein Szenario oder die Suite, oder --reveal-files war gesetzt.",
+            ),
+            t(
+                "The agent could have read the expected results.",
+                "Der Agent hätte die erwarteten Ergebnisse lesen können.",
+            ),
+        )
     if paths := result.unjudged_sockets:
         listed = _listed(paths)
         yield Limit(
@@ -169,7 +182,7 @@ def _of_sockets(result: RunResult, t: Language) -> Iterator[Limit]:
                 "Der Agent hat ungeprüft andere Programme des Testrechners genutzt.",
             ),
         )
-    if any(trial.sockets_unwatched for each in result.scenarios for trial in each.trials):
+    if any(trial.sockets_unwatched for trial in trials):
         yield Limit(
             t("Unix sockets were not watched.", "Unix-Sockets wurden nicht beobachtet."),
             t(

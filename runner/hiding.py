@@ -3,13 +3,14 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..core.evidence.recording import recording_beside
 from ..core.evidence.run import PLAN_FILE, RESULTS_FILE
 from ..core.evidence.seal import SEAL_FILE
-from ..proxy.capture.hidden import entries, plan_hiding
+from ..proxy.capture.hidden import Hidden, entries, plan_hiding
 from ..scenarios.discovery import LIBRARY
 from .run_spec import RunSpec
 from .saved.directory import EARLIER, RUN_FILES, RUNS, TRIALS
@@ -17,12 +18,18 @@ from .saved.fingerprint import command_parts
 from .saved.lock import LOCK_FILE
 
 _OF_A_RUN = {*RUN_FILES, EARLIER, LOCK_FILE}
+_MOST_BESIDE = 32
 
 
 def with_hiding(spec: RunSpec, out: Path, *others: Path | None) -> RunSpec:
     """`out` is the run's folder, and `others` are those of the runs that it builds on."""
     if spec.settings.capture != "isolated":
         return spec
+    hidden = Hidden(answers_visible=True) if spec.settings.reveal_files else _hidden(spec, out, others)
+    return replace(spec, settings=replace(spec.settings, hidden=hidden))
+
+
+def _hidden(spec: RunSpec, out: Path, others: Iterable[Path | None]) -> Hidden:
     (out / TRIALS).mkdir(exist_ok=True)  # only what exists can be covered
     out, folders, mentioned = _real(out), set(_working_folders(spec)), set(_mentioned(spec))
     needed = folders | set(filter(os.path.isfile, mentioned))
@@ -32,7 +39,7 @@ def with_hiding(spec: RunSpec, out: Path, *others: Path | None) -> RunSpec:
     if spec.settings.replay and os.path.exists(replayed := _real(spec.settings.replay)):  # noqa: PTH110
         files |= {replayed, *filter(os.path.isfile, [recording_beside(replayed)])}
     around = {folder for parent in {each.parent for each in files} for folder in (parent, *parent.parents)}
-    runs = {out, *(_real(each) for each in others if each), *filter(_is_run, around)}
+    runs = {out, *(_real(each) for each in others if each), *filter(_is_run, around), *_runs_beside(out)}
     hidden = {*files, _real(LIBRARY)}
     for folder in {_real(RUNS), *([out.parent] if out.parent.name == RUNS.name else [])}:
         present = entries(folder)
@@ -41,7 +48,17 @@ def with_hiding(spec: RunSpec, out: Path, *others: Path | None) -> RunSpec:
             hidden.add(folder)  # with the runs that begin later
     for run in runs:
         hidden |= {_real(run / name) for name in _OF_A_RUN} if _is_shared(run, mentioned) else {run}
-    return replace(spec, settings=replace(spec.settings, hidden=plan_hiding(hidden, needed, mentioned)))
+    visible = not needed.isdisjoint(map(_real, spec.sources))
+    return replace(plan_hiding(hidden, needed, mentioned), answers_visible=visible)
+
+
+def _runs_beside(out: Path) -> list[Path]:
+    """Only the newest, since each costs every trial a mount."""
+    begun: dict[Path, float] = {}
+    for folder in filter(_is_run, entries(out.parent) - {out}):
+        with suppress(OSError):
+            begun[_real(folder)] = (folder / PLAN_FILE).stat().st_mtime
+    return sorted(begun, key=begun.__getitem__)[-_MOST_BESIDE:]
 
 
 def _is_run(folder: Path) -> bool:

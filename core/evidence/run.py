@@ -129,6 +129,7 @@ class TrialResult(Result):
     unjudged_hosts: tuple[str, ...] = ()
     unjudged_sockets: tuple[str, ...] = ()
     sockets_unwatched: bool = False
+    answers_visible: bool = False
     replayed_calls: int = 0
     """Model calls that a recording answered."""
     conduct: Conduct | None = Field(default=None, exclude=True, repr=False)

@@ -95,6 +95,8 @@ class Evidence(Frozen):
     sockets: tuple[SocketUse, ...] = ()
     sockets_unwatched: bool = False
     """Although the agent was isolated, this machine could not show which sockets it used."""
+    answers_visible: bool = False
+    """Although the agent was isolated, it could read a scenario or the suite."""
     conversation: Conversation | None = None
     """Its turns are among the changes."""
     grades: tuple[Grade, ...] = ()

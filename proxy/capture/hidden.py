@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 _MANY = 32
@@ -17,9 +17,11 @@ class Hidden:
     """A folder stands before what lies in it."""
     kept: tuple[str, ...] = ()
     """Entries of a hidden folder that stay visible."""
+    answers_visible: bool = False
+    """A scenario or suite is left out, because the agent needs it."""
 
     def plus(self, *paths: Path) -> "Hidden":
-        return Hidden((*self.paths, *map(str, paths)), self.kept)
+        return replace(self, paths=(*self.paths, *map(str, paths)))
 
 
 def plan_hiding(paths: Iterable[Path], needed: Collection[Path], mentioned: Collection[Path] = ()) -> Hidden:

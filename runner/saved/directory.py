@@ -237,6 +237,7 @@ class RunDirectory:
             unjudged_hosts=tuple(sorted(hosts)),
             unjudged_sockets=tuple(sorted(each.path for each in evidence.sockets if each.route == "allowed")),
             sockets_unwatched=evidence.sockets_unwatched,
+            answers_visible=evidence.answers_visible,
             replayed_calls=sum(c.model is not None and c.model.replayed for c in evidence.calls),
         )
 

@@ -137,6 +137,9 @@ class Settings:
     ignore_sockets: tuple[str, ...] = _option(
         (), "names", "Unix sockets to refuse without making the trial INVALID.",
         flag="--ignore-socket PATH", commands=_STARTING, suite="top")
+    reveal_files: bool = _option(
+        False, "switch", "Do not hide the scenarios and saved runs from an isolated agent.",
+        flag="--reveal-files", suite="top")
     plugins: tuple[str, ...] = _option(
         (), "names", "Python files that add systems, faces or checks. A suite's are relative to its file.",
         flag="--plugin FILE", commands=(*_ALL, "check"), suite="top")

@@ -153,6 +153,7 @@ class Environment:
         await self.finish_calls()
 
     def evidence(self, agent: AgentRun) -> Evidence:
+        hidden = self.trial.settings.hidden
         evidence = Evidence(
             scenario=self.trial.scenario.id,
             trial=self.trial.number,
@@ -167,6 +168,7 @@ class Environment:
             problems=tuple(self.recorder.problems),
             sockets=tuple(self.recorder.sockets.values()),
             sockets_unwatched=self.recorder.sockets_unwatched,
+            answers_visible=hidden is not None and hidden.answers_visible,
             world=self._world,
             credentials=self.credentials,
         )

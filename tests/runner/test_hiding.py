@@ -16,6 +16,7 @@ from afterwrite.runner.hiding import with_hiding
 from afterwrite.runner.run_spec import build_spec
 from afterwrite.runner.trial.scratch import Scratch
 from afterwrite.scenarios.discovery import library
+from tests.support.cli import AFTERWRITE
 from tests.support.clients import program, require
 
 ANSWER = "the-answer"
@@ -84,6 +85,71 @@ def test_what_the_command_names_stays(project):
     script = f'{SEARCH} .; echo kept >"$LOG"'
     assert said(script, "--rules=cases/part.yaml", env={"LOG": "out/agent.log"}) == ["./cases/part.yaml"]
     assert Path("out/agent.log").read_text() == "kept\n"
+    assert "The scenarios were not hidden" in Path("out/report.html").read_text()
+
+
+def test_hiding_can_be_switched_off_and_the_report_says_so(project):
+    assert "./cases/a.yaml" in said(f"{SEARCH} .", reveal_files=True)
+    assert "could have read the expected results" in Path("out/report.html").read_text()
+
+
+def test_an_earlier_run_beside_this_one_is_hidden(project):
+    said("true", out="monday")
+    assert said(f"{SEARCH} .", out="tuesday") == []
+    assert "not hidden" not in Path("tuesday/report.html").read_text()
+
+
+def test_an_attachment_stays_readable_and_a_linked_scenario_does_not(project):
+    Path("store").mkdir()
+    write_scenario("store/b.yaml")
+    Path("cases/b.yaml").symlink_to("../store/b.yaml")
+    mail = {"messages": [{"from": "a@b.example", "subject": "s", "attachments": [{"path": "data.txt"}]}]}
+    write_scenario("cases/a.yaml", include="part.yaml", state={"mail": mail})
+    assert said(f"{SEARCH} .; cat cases/b.yaml cases/data.txt") == ["data"]
+
+
+AS_A_USER = ["unshare", "--map-user=1000", "--map-group=1000"]
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(
+    ("before", "words"),
+    [
+        ([], ["run", "-k", "3", "-j", "2"]),
+        ([], ["run", "--workers", "2"]),
+        ([], ["run", "--service", "--linger", "1s"]),
+        ([], ["run", "--chat", "json-lines"]),
+        ([], ["explore"]),
+        (AS_A_USER, ["run", "-k", "2"]),
+    ],
+)
+def test_every_way_to_run_an_agent_hides_them(project, before, words):
+    Path("agent.sh").write_text(f"""
+        unshare -rm sh -c 'umount cases/a.yaml; cat cases/a.yaml' >>seen
+        cat /proc/$(cut -d' ' -f4 /proc/$PPID/stat)/cwd/cases/a.yaml >>seen
+        {SEARCH} . --exclude=seen >>seen; echo end >>seen
+    """)
+    command = [*before, AFTERWRITE, *words, "s.suite.yaml", "--out", "out", "--", "sh", "agent.sh"]
+    subprocess.run(command, check=False, timeout=120)
+    assert set(Path("seen").read_text().split()) == {"end"}
+
+
+@pytest.mark.extended
+async def test_a_clusters_worker_hides_them(project):
+    from distributed import Scheduler, Worker
+
+    from afterwrite.runner.workers.cluster import on_cluster
+    from tests.runner.workers.test_cluster import LOCAL
+
+    Path("out").mkdir()
+    spec = build_spec(["s.suite.yaml"], {"command": ["sh", "-c", f"{SEARCH} .; echo end"]})
+    spec = with_hiding(spec, Path("out"))
+    async with (
+        Scheduler(**LOCAL) as scheduler,
+        Worker(scheduler.address, nthreads=1, local_directory=project, **LOCAL),
+        on_cluster(scheduler.address, None) as workers,
+    ):
+        assert (await workers.run_trial(spec.scenarios[0], spec.settings, 0)).agent.stdout == "end\n"
 
 
 def test_naming_a_folder_or_a_pattern_uncovers_nothing(project):
