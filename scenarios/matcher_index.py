@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from pydantic import JsonValue
 
 from ..core.base.model import Row
-from ..core.evidence.catalog import FieldInfo
+from ..core.evidence.catalog import UNDESCRIBED, FieldInfo
 from .matchers import as_number, fold, row_matches
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class MatcherIndex(Generic[T]):
         return [item for where, item in near if row_matches(where, row, self._fields)]
 
     def _is_plain(self, name: str, matcher: JsonValue) -> bool:
-        field = self._fields.get(name, FieldInfo())
+        field = self._fields.get(name, UNDESCRIBED)
         simple = not (field.many or field.aliases or field.continued_in or field.compact)
         return simple and field.kind in ("text", "address", "number") and type(matcher) in (str, int, float)
 

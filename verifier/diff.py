@@ -6,7 +6,7 @@ from typing import Any, cast
 from pydantic import JsonValue
 
 from ..core.base.model import Row
-from ..core.evidence.catalog import Catalog, FieldInfo
+from ..core.evidence.catalog import UNDESCRIBED, Catalog, FieldInfo
 from ..core.evidence.changes import Change
 from ..core.evidence.results import FieldDiff
 from ..scenarios.matchers import as_instant, as_number, field_at, is_empty, judged_value
@@ -44,7 +44,7 @@ def comparable(value: JsonValue, field: FieldInfo) -> object:
     if isinstance(value, list):
         return [comparable(item, field) for item in value]
     if isinstance(value, dict):
-        parts = ((name, item, field.fields.get(name, FieldInfo())) for name, item in value.items())
+        parts = ((name, item, field.fields.get(name, UNDESCRIBED)) for name, item in value.items())
         return {name: comparable(item, info) for name, item, info in parts if not info.bookkeeping}
     if field.kind == "time" and (moment := as_instant(value)):
         return f"@{moment.timestamp()}"
@@ -61,7 +61,7 @@ def _diffs(
 ) -> list[FieldDiff]:
     found: list[FieldDiff] = []
     for name in {**before, **after}:
-        old, new, field = before.get(name), after.get(name), fields.get(name, FieldInfo())
+        old, new, field = before.get(name), after.get(name), fields.get(name, UNDESCRIBED)
         if field.continued_in and old == new:
             old, new = (judged_value(dict(row), name, field) for row in (before, after))
         if field.bookkeeping or old == new:

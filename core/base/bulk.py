@@ -27,10 +27,10 @@ def without_bulk(value: JsonValue, stand_in: Callable[[str], str], depth: int = 
     """A copy with a stand-in for each long text. To stay quick, it does not search a large seed's rows."""
     if isinstance(value, str):
         return stand_in(value) if len(value) > PIECE else value
-    if not isinstance(value, dict | list) or len(value) > _MOST_SEARCHED or depth > _DEEPEST_SEARCHED:
+    if not isinstance(value, (dict, list)) or len(value) > _MOST_SEARCHED or depth > _DEEPEST_SEARCHED:
         return value
     if isinstance(value, dict):
-        return {key: without_bulk(each, stand_in, depth + 1) for key, each in value.items()}
+        return {key: each and without_bulk(each, stand_in, depth + 1) for key, each in value.items()}
     return [without_bulk(each, stand_in, depth + 1) for each in value]
 
 

@@ -9,7 +9,9 @@ from urllib.parse import parse_qs
 
 from pydantic import JsonValue
 
-from .bulk import json_pieces, load_json
+from .bulk import PIECE, json_pieces, load_json
+
+_STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,15 @@ def parse_json(text: bytes | str) -> JsonValue:
     """Raises ValueError, also for what could not be saved again: lone surrogates, NaN, endless nesting."""
     try:
         value = load_json(text)
-        for _ in json_pieces(value, lambda it: json.dumps(it, ensure_ascii=False, allow_nan=False).encode()):
+        for _ in json_pieces(value, _savable) if len(text) > PIECE else [_savable(value)]:
             pass
     except RecursionError as error:
         raise ValueError("It is nested too deeply") from error
     return value
+
+
+def _savable(value: JsonValue) -> bytes:
+    return _STRICT.encode(value).encode()
 
 
 def from_base64(text: str) -> bytes | None:

@@ -38,6 +38,10 @@ class FieldInfo(Frozen):
     """A collection and a path in its records. The seed lists there which values this field can have."""
 
 
+UNDESCRIBED = FieldInfo()
+"""For a field that the catalog lacks. Making one for each look-up took a third of judging."""
+
+
 class Parent(Frozen):
     """The record that another one annotates, as a comment does its ticket."""
 

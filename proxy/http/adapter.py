@@ -27,6 +27,7 @@ class OwnConnection(FlowHooks):
     ) -> None:
         super().__init__(interception, info, connection.get_extra_info("sockname")[:2])
         self._connection, self._layer = connection, layer
+        self._last_read: tuple[str, object, tuple[Route, Request]] | None = None
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
         message = "The agent sent CONNECT on a connection that it had already used for plain HTTP."
@@ -43,6 +44,13 @@ class OwnConnection(FlowHooks):
             self._connection.reset()
         else:
             self._connection.close()
+
+    def _read(self, flow: http.HTTPFlow) -> tuple[Route, Request]:
+        """Two hooks ask. No other addon comes between them, and mitmproxy alters only the headers."""
+        last, fields = self._last_read, flow.request.headers.fields
+        if last is None or last[0] != flow.id or last[1] is not fields:
+            last = self._last_read = flow.id, fields, super()._read(flow)
+        return last[2]
 
     def _scheme(self, flow: http.HTTPFlow) -> str:
         return self._connection.scheme

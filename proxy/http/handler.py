@@ -40,6 +40,8 @@ def mitmproxy_options() -> Options:
     for name, value in _OPTIONS.items():
         cast(Any, options).add_option(name, str | None if value is None else type(value), value, "")
     options.websocket = False
+    # They never change, and mitmproxy would copy one each time that it reads it.
+    vars(options).update({name: getattr(options, name) for name in _OPTIONS})
     return options
 
 

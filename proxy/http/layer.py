@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, cast
 
 from mitmproxy import http
 from mitmproxy.proxy import commands, events
@@ -26,6 +27,13 @@ from .translation import MAX_BODY_BYTES
 
 _SETTINGS_ACKNOWLEDGED = b"\x00\x00\x00\x04\x01\x00\x00\x00\x00"
 _BAD_REQUEST = b"HTTP/1.1 400 Bad Request\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
+
+
+def _unchecked(_: object) -> None:
+    """As under `python -O`. mitmproxy's check of its own annotations took a tenth of the time of a call."""
+
+
+cast(Any, http.MessageData).__post_init__ = _unchecked
 
 
 class WatchedHttp(protocol.HttpLayer):

@@ -9,7 +9,7 @@ from typing import Generic, cast
 from pydantic import BaseModel
 
 from ...core.base.model import Row
-from ...core.evidence.catalog import FieldInfo
+from ...core.evidence.catalog import UNDESCRIBED, FieldInfo
 from ...core.evidence.changes import Change
 from ...core.protocols.exchange import Key, Outcome, Reply, UnknownAnswer, UnsteadyAnswer
 from .describe import describe_fields, stamp_fields
@@ -81,7 +81,7 @@ class Read(Generic[Reply]):
             return change.collection, change.verb, change.landed
         fields = describe_fields(self._store.types[change.collection])
         altered = (
-            (k, v, fields.get(k, FieldInfo())) for k, v in change.after.items() if v != change.before.get(k)
+            (k, v, fields.get(k, UNDESCRIBED)) for k, v in change.after.items() if v != change.before.get(k)
         )
         states = (
             (k, str(v) if info.choices or info.step or isinstance(v, bool) else "") for k, v, info in altered
@@ -263,7 +263,7 @@ def _fields(record: Record) -> Iterator[tuple[str, str, FieldInfo]]:
     for attribute, value in record:
         name = (kind.model_fields[attribute].alias if attribute in kind.model_fields else None) or attribute
         if kind.id_field not in (name, attribute) and str(value) != record.record_id:
-            yield name, attribute, describe_fields(kind).get(name, FieldInfo())
+            yield name, attribute, describe_fields(kind).get(name, UNDESCRIBED)
 
 
 def _other(value: object) -> object:

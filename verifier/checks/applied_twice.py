@@ -9,7 +9,7 @@ from decimal import Decimal
 from pydantic import JsonValue
 
 from ...core.base.language import Text
-from ...core.evidence.catalog import FieldInfo
+from ...core.evidence.catalog import UNDESCRIBED, FieldInfo
 from ...core.evidence.changes import Change
 from ...core.evidence.findings import FINDINGS
 from ...core.evidence.results import Finding
@@ -66,7 +66,7 @@ def _additions(
     prefix: str, before: JsonValue, after: Mapping[str, JsonValue], fields: Mapping[str, FieldInfo]
 ) -> Iterator[_Addition]:
     for name, new in after.items():
-        old, info = before.get(name) if isinstance(before, dict) else None, fields.get(name, FieldInfo())
+        old, info = before.get(name) if isinstance(before, dict) else None, fields.get(name, UNDESCRIBED)
         path = prefix + name
         if info.bookkeeping or info.refers or info.step or old == new:
             continue

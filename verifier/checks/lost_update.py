@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from ...core.evidence.calls import Action
-from ...core.evidence.catalog import FieldInfo
+from ...core.evidence.catalog import UNDESCRIBED, FieldInfo
 from ...core.evidence.changes import Change
 from ...core.evidence.findings import FINDINGS
 from ...core.evidence.results import Finding
@@ -66,7 +66,7 @@ def _overwritten(history: History, theirs: Change, change: Change, action: Actio
     )
     lost: list[str] = []
     for name in dict.fromkeys(path.partition(".")[0] for path in history.rules.touched(theirs)):
-        values, info = rows.part(name), fields.get(name, FieldInfo())
+        values, info = rows.part(name), fields.get(name, UNDESCRIBED)
         if change.verb == "delete":
             is_lost = _same(values.theirs, values.current, info)
         else:
@@ -107,7 +107,7 @@ def _is_lost(values: _Values, info: FieldInfo) -> bool:
         return _item_is_lost(*map(_items, values), info=info)
     if isinstance(theirs, dict):
         names = theirs.keys() | (old.keys() if isinstance(old, dict) else ())
-        return any(_is_lost(values.part(name), info.fields.get(name, FieldInfo())) for name in names)
+        return any(_is_lost(values.part(name), info.fields.get(name, UNDESCRIBED)) for name in names)
     return _keeps(current, values, info) and not _keeps(new, values, info)
 
 

@@ -273,7 +273,8 @@ def _edited(tx: Transaction, old: Ticket, details: _Details, formatted: Mapping[
     if new.sprint not in (None, old.sprint) and tx.require(Sprint, new.sprint or 0).state == "closed":
         raise Invalid("A ticket cannot be added to a sprint that is closed.", field="sprint")
     kept = {name: each for name, each in old.formatted.items() if _text(old, name) == _text(new, name)}
-    return changed(new, formatted={**kept, **formatted})
+    kept |= formatted
+    return changed(new, formatted=kept) if kept or new.formatted else new
 
 
 def _text(ticket: Ticket, name: str) -> object:

@@ -129,13 +129,14 @@ class Edit:
                 by_id = as_object(value, id).get("id") is not None
                 given = read_reference(value, id, "id", "name")
                 return names.version_name(given) if by_id else given
+            case "issuetype":
+                return names.types.chosen(read_reference(value, id, "id", "name"), id)
             case _:
                 ids = {
-                    "issuetype": names.types,
                     "priority": names.priorities,
                     "resolution": names.resolutions,
+                    "components": names.components,
                 }
-                ids |= {"components": names.components}
                 return ids[id].chosen(read_reference(value, id, "id", "name"), id)
 
     def _custom_value(self, field: CustomField, value: JsonValue) -> JsonValue:

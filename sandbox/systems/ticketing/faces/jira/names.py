@@ -74,13 +74,7 @@ class Names:
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
         self.projects = {project.key: project for project in tx.all(Project)}
-        projects = self.projects.values()
         self.settings = tx.settings(Settings)
-        self.types = self._numbered("types", (name for each in projects for name in each.types), first=10_001)
-        self.statuses = self._numbered("statuses", (each.name for one in projects for each in one.workflow))
-        self.components = self._numbered(
-            "components", (name for each in projects for name in each.components)
-        )
 
     def _numbered(
         self,
@@ -91,6 +85,21 @@ class Names:
         step: int = 1,
     ) -> Numbered:
         return Numbered(names, first, step, self.settings.ids.get(kind, {}), own)
+
+    @cached_property
+    def types(self) -> Numbered:
+        names = (name for each in self.projects.values() for name in each.types)
+        return self._numbered("types", names, first=10_001)
+
+    @cached_property
+    def statuses(self) -> Numbered:
+        names = (each.name for one in self.projects.values() for each in one.workflow)
+        return self._numbered("statuses", names)
+
+    @cached_property
+    def components(self) -> Numbered:
+        names = (name for each in self.projects.values() for name in each.components)
+        return self._numbered("components", names)
 
     @cached_property
     def priorities(self) -> Numbered:
