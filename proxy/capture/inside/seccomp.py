@@ -40,18 +40,12 @@ class Trap:
     """Holds for this process and all that it starts. Raises OSError where the kernel cannot do it."""
 
     def __init__(self) -> None:
-        system = os.uname()
-        release = tuple(map(int, re.findall(r"\d+", system.release)[:2]))
-        if system.machine not in _MACHINES or struct.calcsize("P") != 8 or release < (5, 5):
+        if _MACHINE is None or struct.calcsize("P") != 8 or _RELEASE < (5, 5):
             raise OSError("it takes Linux 5.5 or later, on x86-64 or ARM64")
-        architecture, seccomp, numbers = _MACHINES[system.machine]
+        _, seccomp, numbers = _MACHINE
         self._names = dict(zip(numbers, _CALLS, strict=True))
-        self._buffer = ctypes.create_string_buffer(_MESSAGE.size * _MOST_MESSAGES)
-        self._local = struct.pack("PN", ctypes.addressof(self._buffer), len(self._buffer))
-        program = _program(architecture, numbers)
-        code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
-        described = struct.pack("HP", len(program), ctypes.addressof(code))
-        flags = _NEW_LISTENER | _NO_SLOWDOWN | (_DEFER_SIGNALS if release >= (5, 19) else 0)
+        described = struct.pack("HP", len(_PROGRAM) // 8, ctypes.addressof(_PROGRAM))
+        flags = _NEW_LISTENER | _NO_SLOWDOWN | (_DEFER_SIGNALS if _RELEASE >= (5, 19) else 0)
         self._listener = libc.call("syscall", seccomp, _SET_FILTER, flags, described)
         with suppress(OSError):  # since Linux 6.6
             fcntl.ioctl(self._listener, _SET_FLAGS, _SAME_CORE)
@@ -86,19 +80,19 @@ class Trap:
     def _read(self, thread: int, pointer: int, size: int) -> bytes:
         try:
             got = libc.call(
-                "process_vm_readv", thread, self._local, 1, struct.pack("PN", pointer, size), 1, 0
+                "process_vm_readv", thread, _INTO_BUFFER, 1, struct.pack("PN", pointer, size), 1, 0
             )
         except OSError as error:
             if error.errno in (errno.EFAULT, errno.ESRCH):  # the call itself will fail too
                 return b""
             raise
-        return ctypes.string_at(self._buffer, got)
+        return ctypes.string_at(_BUFFER, got)
 
 
-def _program(architecture: int, numbers: tuple[int, ...]) -> list[tuple[int, int, int, int]]:
+def _program(architecture: int, numbers: tuple[int, ...]) -> bytes:
     load, jump_if, finish = 0x20, 0x15, 0x06
     *always, sendto = numbers
-    return [
+    lines = [
         (load, 0, 0, 4),
         (jump_if, 0, len(always) + 6, architecture),
         (load, 0, 0, 0),  # the call's number
@@ -111,3 +105,12 @@ def _program(architecture: int, numbers: tuple[int, ...]) -> list[tuple[int, int
         (finish, 0, 0, 0x7FFF0000),  # let it pass
         (finish, 0, 0, 0x7FC00000),  # pause it
     ]
+    return b"".join(struct.pack("HBBI", *line) for line in lines)
+
+
+# Made once in the fork server, which saves each trial the time.
+_RELEASE = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+_MACHINE = _MACHINES.get(os.uname().machine)
+_PROGRAM = ctypes.create_string_buffer(_program(_MACHINE[0], _MACHINE[2]) if _MACHINE else b"")
+_BUFFER = ctypes.create_string_buffer(_MESSAGE.size * _MOST_MESSAGES)
+_INTO_BUFFER = struct.pack("PN", ctypes.addressof(_BUFFER), len(_BUFFER))

@@ -2,12 +2,12 @@
 
 # ruff: noqa: PTH110, PTH116 (paths are bytes here)
 
+import _thread
 import os
 import re
 import socket
 import stat
 import struct
-import threading
 from contextlib import suppress
 
 from .addresses import ALLOW, BINDS, BLIND, REACHES
@@ -27,7 +27,7 @@ def watch_sockets() -> socket.socket:
         with ours:
             ours.send(BLIND + str(error).encode())
     else:
-        threading.Thread(target=watcher.run, daemon=True).start()
+        _thread.start_new_thread(watcher.run, ())  # `threading` would wait until it runs
     return theirs
 
 

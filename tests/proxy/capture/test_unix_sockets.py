@@ -108,6 +108,21 @@ attempt(lambda: unix(socket.SOCK_DGRAM).sendmsg([b"x"], [], 0, "sendmsg"))
     assert json.loads(done.evidence.model_dump_json())["sockets"]
 
 
+def test_a_datagram_among_several_is_seen(run, decoy):
+    server = decoy("second", socket.SOCK_DGRAM)
+    source = """
+import ctypes, struct
+own, line = unix(socket.SOCK_DGRAM), unix(socket.SOCK_DGRAM); own.bind("own")
+names = [ctypes.create_string_buffer(struct.pack("H", socket.AF_UNIX) + name) for name in (b"own", b"second")]
+headers = b"".join(struct.pack("PI52x", ctypes.addressof(name), len(name)) for name in names)
+print(ctypes.CDLL(None).sendmmsg(line.fileno(), ctypes.create_string_buffer(headers), 2, 0))
+"""
+    done = run(source, refuse_sockets=True)
+    assert (listed(done), done.stdout) == ([("second", "blocked")], "-1\n")
+    with pytest.raises(BlockingIOError):
+        server.recv(1)
+
+
 @pytest.mark.parametrize("source", ["note('a')\ntry: write('db')\nexcept OSError: pass", "write('db')"])
 def test_a_refusal_is_neither_a_pass_nor_the_agents_fault(run, decoy, folder, source):
     server = decoy("db")
