@@ -7,6 +7,8 @@ import errno
 import io
 import os
 import sys
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, cast
 
 _READER_GONE = (errno.EPIPE, errno.ECONNRESET, errno.EIO)
@@ -27,11 +29,17 @@ class _Output(io.FileIO):
 class _Redacted(io.TextIOWrapper):
     def write(self, text: str, /) -> int:
         if isinstance(cast(object, text), str):  # click writes bytes to learn what kind of stream this is
-            from ..core.redaction.places import secrets_in
-            from ..core.redaction.redactor import Redactor
-
-            text = Redactor(secrets_in(sys.argv, os.environ)).text(text)
+            text = _redactor(tuple(os.environ.items()))(text)
         return super().write(text)
+
+
+@lru_cache(maxsize=1)
+def _redactor(variables: tuple[tuple[str, str], ...]) -> Callable[[str], str]:
+    """A plug-in may add variables, as from a .env file."""
+    from ..core.redaction.places import secrets_in
+    from ..core.redaction.redactor import Redactor
+
+    return Redactor(secrets_in(sys.argv, dict(variables))).text
 
 
 def outlive_readers() -> None:

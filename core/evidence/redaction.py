@@ -60,20 +60,20 @@ class Redactor(of_texts.Redactor):
 
 def redact(evidence: Evidence, secrets: Iterable[str] = (), public: Container[str] = "") -> Evidence:
     """Without these secrets and its own `credentials`. What is in `public`, the scenario's text, stays."""
-    texts: set[str] = set()
+    places: set[tuple[str, str]] = set()
 
-    def note(text: str, _field: str) -> str:
-        texts.add(text)
+    def note(text: str, field: str) -> str:
+        places.add((text, field))
         return text
 
     _edited(evidence, note)
-    in_links = {secret for text in texts for secret in secrets_in_links(text)}
+    in_links = {secret for text in {text for text, _ in places} for secret in secrets_in_links(text)}
     # A mock's records come from the scenario, which is saved anyway. A live system's do not.
     world = evidence.world
     names = (each.name for system in world.catalog.systems if system.live for each in system.collections)
     live = {name: _edited(world.records[name], note) for name in names if name in world.records}
     redactor = Redactor({*secrets, *evidence.credentials, *in_links}, public)
-    hidden, shown = redactor.by_value(texts), cache(by_place)
+    hidden, shown = redactor.by_value({text for text, _ in places}), cache(by_place)
 
     def hide(text: str, field: str) -> str:
         text = hidden.get(text, text)
@@ -83,7 +83,8 @@ def redact(evidence: Evidence, secrets: Iterable[str] = (), public: Container[st
 
     if live:
         world = world.model_copy(update={"records": world.records | _edited(live, hide)})
-    redacted: Evidence = _edited(evidence, hide)
+    altered = any(hide(text, field) != text for text, field in places)
+    redacted: Evidence = _edited(evidence, hide) if altered else evidence
     agent = redacted.agent.model_copy(update={"command": redactor.command(evidence.agent.command)})
     return redacted.model_copy(update={"agent": agent, "world": world, "credentials": frozenset[str]()})
 

@@ -35,7 +35,7 @@ class _Addition:
 
 
 def changes_applied_twice(history: History) -> Iterator[Finding]:
-    for record in history.purposes.records:
+    for record in (each for each in history.purposes.records if len(each.changes) > 1):
         made: dict[str, list[tuple[object, Change]]] = {}
         for change in record.changes:
             if not change.landed or change.after is None:

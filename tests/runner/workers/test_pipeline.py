@@ -192,7 +192,8 @@ def test_a_killed_run_leaves_no_process_and_resumes(tmp_path, temporary, how):
         process.send_signal(how)
     wait_for(lambda: not any(map(_lives, descendants)), seconds=20)
     done = afterwrite("run", "--resume", "--json", *words, cwd=tmp_path)
-    assert (done.returncode, verdicts(json.loads(done.stdout))) == (0, ["PASS_SUCCESS"] * 5)
+    assert done.returncode == 0, done.stderr
+    assert verdicts(json.loads(done.stdout)) == ["PASS_SUCCESS"] * 5
     assert (len(Path("starts").read_text()), list(temporary.iterdir())) == (6, [])
 
 
