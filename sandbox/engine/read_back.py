@@ -94,10 +94,21 @@ class Read(Generic[Reply]):
         changes = [change for key in keys for change in writes[key]]
         with suppress(*_IMPOSSIBLE_STATE):
             state = self._state_if(undone=changes) if changes[0].landed else self._state_if(done=changes)
-            if self._answer(state) == self._reply:
+            if self._answer(state) == self._reply and not self._may_cancel_out(changes):
                 return []
         half = len(keys) // 2
         return self._narrowed(keys[:half], writes) + self._narrowed(keys[half:], writes)
+
+    def _may_cancel_out(self, changes: Sequence[Change]) -> bool:
+        """One update may take a record out of a count and another put one in, unless none is counted now."""
+        judged = [each for each in changes if not each.bookkeeping]
+        if {each.verb for each in judged} in ({"create"}, {"delete"}):
+            return False
+        state = self._state_if()
+        for change in judged:
+            state.setdefault(change.collection, {})[change.record] = None
+            state.supposed[change.collection, change.record] = 0
+        return self._answer(state) != self._reply
 
     def shown_updates(self, updates: Mapping[int, Sequence[Change]]) -> list[int]:
         """By halves, so that a read which shows none of them is answered only once more."""
