@@ -36,6 +36,7 @@ def with_fragments(document: Document) -> Document:
     places = Places(first=document.places.first, kept=[each.data for each in layers])
     for each in layers:
         places.lines |= each.places.lines
+        places.unscanned |= each.places.unscanned
         places.blanks |= each.places.blanks
         places.kept += each.places.kept
     data = _Merger(places).mapping((), [(each, _own_keys(each), each.data) for each in layers])

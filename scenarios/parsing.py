@@ -17,6 +17,7 @@ from pydantic import JsonValue
 from ruamel.yaml import YAML, YAMLError
 
 from ..core.base.errors import UserError
+from .large_json import Skeleton, Unscanned, read_json
 from .syntax import explain_syntax
 from .text import quoted
 
@@ -27,6 +28,9 @@ MAX_ALIASED = 10_000_000
 
 _VALUE_WEIGHT = 10
 _SMALL = 200_000
+_FRAME = 4
+"""What the builder counts besides the values that follow a mark in JSON or are one."""
+_SAMPLE, _GUESSES, _MARGIN = 50, 3, 1.001
 _STALL = 0.1
 """CPU seconds for one buffer of the C parser, which usually takes a hundredth of that."""
 _WORDS: dict[str, JsonValue] = {"true": True, "false": False} | dict.fromkeys(
@@ -55,9 +59,20 @@ class Places:
     )
     """Where files were merged: the file that a value came from, and its key or index there."""
     aliased: int = 0
+    unscanned: dict[int, Unscanned] = field(default_factory=dict[int, Unscanned])
+    """Containers of a large JSON file that are not in `lines` yet, nor is anything inside them."""
 
     def line(self, container: JsonValue, key: str | int) -> int | None:
+        while self.unscanned and id(container) not in self.lines:
+            self._scan(self.unscanned.pop(id(container), None) or self.unscanned.popitem()[1])
         return self.lines.get(id(container), {}).get(key)
+
+    def _scan(self, container: Unscanned) -> None:
+        lines = self.lines[id(container.value)] = {}
+        for key, line, member in container.members():
+            lines[key] = line
+            if isinstance(member.value, list | dict):
+                self.unscanned[id(member.value)] = member
 
     def is_blank(self, container: JsonValue, key: str | int) -> bool:
         return (id(container), key) in self.blanks
@@ -79,6 +94,8 @@ class _Open:
 
 
 def parse_yaml(text: str, name: str) -> tuple[JsonValue, Places]:
+    if len(text) >= _SMALL and (found := _as_json(text, name)):
+        return found
     if "\\u" in text and text.lstrip().startswith(("{", "[")):
         text = re.sub(
             r"\\\\|\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})", _join_surrogates, text
@@ -86,8 +103,7 @@ def parse_yaml(text: str, name: str) -> tuple[JsonValue, Places]:
     disguised = text
     for character, mask in _DISGUISES.items():
         disguised = re.sub(_ONLY_WHERE.get(character, character), mask, disguised)
-    if _has_too_many_values(disguised):
-        raise UserError(f"{name}: {_too_many()}")
+    _refuse_too_many_values(disguised, name)
     failures: list[Exception] = []
     # The pure Python parser knows more of YAML 1.2, but is too slow for a second opinion on a large file.
     for pure in (False, True) if len(text) < _SMALL else (False,):
@@ -110,19 +126,53 @@ def plain_value(text: str) -> JsonValue:
     return text
 
 
-def _too_many() -> str:
-    return f"holds more than the limit of {MAX_VALUES:,} values."
+def _as_json(text: str, name: str) -> tuple[JsonValue, Places] | None:
+    if not (opening := re.match(r"[ \n]*[\[{]", text)) or not (skeleton := Skeleton(text)).may_be_json:
+        return None
+    if line := skeleton.line_beyond(MAX_VALUES - _FRAME):
+        raise _too_many(name, line)
+    if skeleton.is_deeper_than(MAX_DEPTH):
+        return None
+    try:
+        data = read_json(text, plain_value)
+    except ValueError:
+        return None
+    first = opening[0].count("\n") + 1
+    return data, Places(first, unscanned={id(data): Unscanned(data, text, opening.end() - 1, first)})
 
 
-def _has_too_many_values(text: str) -> bool:
-    """Counts in C, which takes a small part of the time of building. If it cannot tell, the builder does."""
+def _too_many(name: str, line: int | None) -> UserError:
+    limit = f"holds more than the limit of {MAX_VALUES:,} values"
+    return UserError(f"{name}:{line}: {limit} by this line." if line else f"{name}: {limit}.")
+
+
+def _refuse_too_many_values(text: str, name: str) -> None:
+    """Counts in C, which takes a small part of the time of building. If it cannot tell, the builder does.
+
+    That count knows no lines. So it takes the first lines only: as many as should just pass the limit.
+    """
     if len(text) < _SMALL or 3 * sum(map(text.count, ",:-[{")) < MAX_VALUES:
-        return False
+        return
+    end = len(text) // _SAMPLE
+    for _ in range(_GUESSES):
+        end = text.find("\n", end) + 1 or len(text)
+        if (count := _counted(text[:end])) > MAX_VALUES + 1:
+            raise _too_many(name, text.count("\n", 0, end - 1) + 1)
+        if end == len(text):
+            return
+        if not count:  # the cut fell inside quotes or brackets
+            break
+        end = int(end * _MARGIN * MAX_VALUES / count)
+    if _counted(text) > MAX_VALUES + 1:
+        raise _too_many(name, None)
+
+
+def _counted(text: str) -> int:
     parser: Any = YAML(typ="safe").Parser
     try:
-        return parser(_UnlessStalled(text.encode())).raw_parse() > MAX_VALUES + 1
+        return parser(_UnlessStalled(text.encode())).raw_parse()
     except (YAMLError, ValueError, TimeoutError):
-        return False
+        return 0
 
 
 class _UnlessStalled(io.BytesIO):
@@ -158,9 +208,10 @@ class _Builder:
             kind: str = event.__class__.__name__
             line: int = event.start_mark.line + 1 if event.start_mark else 1
             if count > MAX_VALUES:
-                raise self._refuse(line, _too_many())
+                raise _too_many(self._name, line)
             if kind == "ScalarEvent":
-                self._scalar(event, line)
+                if not self._usual_scalar(event, line):
+                    self._scalar(event, line)
             elif kind in ("MappingStartEvent", "SequenceStartEvent"):
                 self._begin({} if kind == "MappingStartEvent" else [], event, line)
             elif kind in ("MappingEndEvent", "SequenceEndEvent"):
@@ -175,11 +226,32 @@ class _Builder:
         self._places.first, data = documents[0] if documents else (1, None)
         return data, self._places
 
+    def _usual_scalar(self, event: Any, line: int) -> bool:
+        """A short way for most of a large seed: a plain key or value of a mapping, with nothing to check."""
+        text: str = event.value
+        top = self._stack[-1]
+        mapping, key = top.value, top.key
+        if (
+            not (text and text.isascii() and type(mapping) is dict)
+            or event.anchor
+            or event.tag
+            or self._lines
+        ):
+            return False
+        if key is not None:
+            mapping[key], top.key = text if event.style else plain_value(text), None
+        elif text in top.lines or text[-1] in ":<":
+            return False
+        else:
+            top.key, top.lines[text] = text, line
+        self._weight += len(text) + _VALUE_WEIGHT
+        return True
+
     def _scalar(self, event: Any, line: int) -> None:
         text: str = event.value
         top = self._stack[-1]
-        if not text.isascii():
-            text = self._unicode(text, line, plain=not event.style)
+        if not (text.isascii() or (text := text.replace(_DISGUISES[":"], ":")).isascii()):
+            text = self._unicode(event.value, line, plain=not event.style)
         is_key = top.key is None and isinstance(top.value, dict)
         plain = not event.style and (event.tag is None or not self._is_text_tag(event, line))
         if plain and is_key:
