@@ -39,6 +39,8 @@ def judged_value(row: Row, path: str, field: FieldInfo) -> JsonValue:
 def matches(matcher: JsonValue, value: JsonValue, field: FieldInfo = _UNKNOWN) -> bool:
     """Raises TimeoutError when a regular expression runs too long."""
     if isinstance(matcher, dict):
+        if len(matcher) == 1 and (name := next(iter(matcher))) in OPERATORS:
+            return _test(name, matcher[name], value, field)
         if is_test(matcher):
             return all(_test(name, operand, value, field) for name, operand in matcher.items())
         if isinstance(value, list):
@@ -124,9 +126,10 @@ def _test(name: str, operand: JsonValue, value: JsonValue, field: FieldInfo) -> 
         case "in":
             options = operand if isinstance(operand, list) else [operand]
             return bool(items) and all(any(matches(each, item, field) for each in options) for item in items)
+        case "contains" if isinstance(operand, list):
+            return all(_contains(each, value, field) for each in operand)
         case "contains":
-            wanted = operand if isinstance(operand, list) else [operand]
-            return all(_contains(each, value, field) for each in wanted)
+            return _contains(operand, value, field)
         case "mentions" if isinstance(value, dict):  # an object's own field of that name
             return row_matches({name: operand}, value, field.fields)
         case "mentions":
@@ -166,6 +169,8 @@ def _mentions(wanted: JsonValue, value: JsonValue, field: FieldInfo) -> bool:
 
 def fold(text: str) -> str:
     """Letter case and line wrapping do not change what a text says."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.lower()
     return WHITESPACE.sub(" ", unicodedata.normalize("NFC", text)).casefold()
 
 

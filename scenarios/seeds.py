@@ -61,6 +61,10 @@ class Seeds:
             if field is None:
                 if not is_open:
                     self._unknown((*at, name), what, list(fields))
+            elif type(value) is str and not (
+                field.many or field.aliases or field.choices or field.kind == "time"
+            ):
+                continue  # most of a large seed, and nothing to tidy
             elif field.many and isinstance(value, list):
                 tidied[name] = [self._value((*at, name, n), each, field) for n, each in enumerate(value)]
             elif field.many and value is not None and field.kind != "any":

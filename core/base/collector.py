@@ -4,6 +4,8 @@ import gc
 from collections.abc import Generator
 from contextlib import contextmanager
 
+_MANY = 200_000
+
 
 @contextmanager
 def without_collecting() -> Generator[None]:
@@ -13,5 +15,8 @@ def without_collecting() -> Generator[None]:
     try:
         yield
     finally:
+        if gc.get_count()[0] > _MANY and not gc.get_freeze_count():
+            gc.freeze()  # These two move them to the oldest generation, past a search in each younger one.
+            gc.unfreeze()
         if was_on:
             gc.enable()

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, ConfigDict
+from pydantic_core import PydanticUndefined
 
 from ...core.base.language import Text
 from ...core.base.model import Documented, Row
@@ -44,6 +45,8 @@ class Spelling:
 def _assume_utc(moment: datetime) -> datetime:
     if moment.tzinfo is None:
         return moment.replace(tzinfo=UTC)
+    if MINYEAR < moment.year < MAXYEAR:
+        return moment
     try:
         moment.astimezone(UTC)
     except OverflowError as error:
@@ -61,7 +64,7 @@ class Value(Documented):
     model_config = ConfigDict(populate_by_name=True, coerce_numbers_to_str=True)
 
     def row(self) -> Row:
-        return self.model_dump(mode="json", by_alias=True)
+        return self.__pydantic_serializer__.to_python(self, mode="json", by_alias=True)
 
 
 class Record(Value):
@@ -82,6 +85,14 @@ class Record(Value):
     read_at_once: ClassVar[bool] = False
     content_fields: ClassVar[tuple[str, ...]] = ()
     """What an imported goal demands of a new record, besides the fields that identify it."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: object) -> None:
+        super().__pydantic_init_subclass__(**options)
+        # pydantic would deep-copy such a default for each record, which was a third of validating one.
+        for field in cls.model_fields.values():
+            if type(field.default) in (list, dict) and not field.default:
+                field.default, field.default_factory = PydanticUndefined, type(field.default)
 
     @property
     def record_id(self) -> str:

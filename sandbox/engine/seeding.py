@@ -27,8 +27,11 @@ class SeedState:
     def each(self, kind: type[Record], add: Callable[[Row], object]) -> None:
         """Call `add` with each row. A validation error or a refusal is reported at that row's line."""
         for index, row in enumerate(self.rows(kind)):
-            with reported_at(("state", self._system, _short_name(kind), index)):
+            try:
                 add({name: value for name, value in row.items() if value is not None})
+            except (ValidationError, Refusal):
+                with reported_at(("state", self._system, _short_name(kind), index)):
+                    raise
 
     def settings(self, kind: type[V]) -> V:
         with reported_at(("state", self._system, "settings")):

@@ -215,8 +215,8 @@ class Transaction:
 
     def insert(self, record: R, *, bookkeeping: bool = False, actor: str = "agent") -> R:
         """Name an `actor` for what somebody else does in answer to the request."""
-        if self.get(type(record), record.record_id) is not None:
-            raise AlreadyExists(f"The {record.noun} {record.record_id} exists already.")
+        if self.get(type(record), key := record.record_id) is not None:
+            raise AlreadyExists(f"The {record.noun} {key} exists already.")
         self._stage(record, None, record, bookkeeping, actor)
         return record
 
@@ -271,10 +271,10 @@ class Transaction:
         self.dropped += (change.model_copy(update={"landed": False}) for change in self.changes[staged:])
         self._undo(staged)
 
-    def _seed(self, kind: type[Record]) -> dict[str, Record]:
-        if not self.has(kind):
-            raise SystemOff(system_of(kind.collection))
-        return cast("dict[str, Record]", self._store.seed.get(kind.collection, {}))
+    def _seed(self, kind: type[Record]) -> Mapping[str, Record]:
+        if (collection := kind.collection) not in self._store.types:
+            raise SystemOff(system_of(collection))
+        return self._store.seed.get(collection, {})
 
     def _undo(self, keep: int) -> None:
         for change in reversed(self.changes[keep:]):
@@ -287,12 +287,12 @@ class Transaction:
         self, record: Record, old: Record | None, new: Record | None, bookkeeping: bool, actor: str = "agent"
     ) -> None:
         """Several writes to one record in one operation are one change."""
-        collection, key, action = record.collection, record.record_id, max(len(self.actions) - 1, 0)
+        collection, key = record.collection, record.record_id
         self._overlay.setdefault(collection, {})[key] = None if new is None else _lender(type(new))(new)
         if not self._journaled:
             return
         before, after = old.row() if old else None, new.row() if new else None
-        place = len(self.changes)
+        place, action = len(self.changes), max(len(self.actions) - 1, 0)
         for index in reversed(range(place)):
             earlier = self.changes[index]
             if earlier.action != action:
@@ -332,8 +332,12 @@ def _lender(kind: type[R]) -> Callable[[Record], R]:
     if ours or not any(
         each.many or each.kind in ("object", "any") for each in describe_fields(kind).values()
     ):
-        return lambda record: cast(R, record)
+        return cast("Callable[[Record], R]", _itself)
     return lambda record: cast(R, record.model_copy(deep=True))
+
+
+def _itself(record: Record) -> Record:
+    return record
 
 
 def _outcome(action: Action, refusal: Refusal) -> str:

@@ -1,9 +1,9 @@
 """Builds and validates the new state of an event or a date. Nothing here writes."""
 
-import base64
 import hashlib
 import re
 from datetime import timedelta
+from itertools import product
 
 from ...engine.errors import Invalid
 from ...engine.transaction import Transaction
@@ -15,6 +15,8 @@ from .series import E, schedule_of
 from .times import place
 
 _ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
+_DIGIT_PAIRS = ["".join(each) for each in product("0123456789abcdefghijklmnopqrstuv", repeat=2)]
+_AS_GIVEN = EventFields.model_fields.keys() & Entry.model_fields.keys()
 
 
 def build_event(tx: Transaction, new: NewEvent, calendar: Calendar) -> Event:
@@ -41,15 +43,15 @@ def fingerprint(new: NewEvent) -> str:
 
 
 def edited(old: E, edit: NewEvent | EventEdit) -> E:
-    given = {
-        name: getattr(edit, name) for name in EventFields.model_fields.keys() & Entry.model_fields.keys()
-    }
-    new = old.model_copy(update={name: value for name, value in given.items() if value is not None})
-    new = new.model_copy(update=_times(old, new, edit) | _guests(old, new))
+    given = vars(edit)
+    new = old.model_copy(update={name: given[name] for name in _AS_GIVEN if given[name] is not None})
+    derived = vars(new)  # nobody else has this copy yet
+    derived.update(_times(old, new, edit) | _guests(old, new))
     if isinstance(new, Event):
-        if edit.recurrence is not None:
-            new = new.model_copy(update=split_exclusions(edit.recurrence))
-        schedule_of(new).check()
+        if edit.recurrence is not None and (edit.recurrence or new.recurrence or new.exclusions):
+            derived.update(split_exclusions(edit.recurrence))
+        if new.recurrence or new.exclusions:
+            schedule_of(new).check()
     elif edit.recurrence:
         raise Invalid("One date of a series cannot recur. Change the series.", field="recurrence")
     return new
@@ -67,6 +69,8 @@ def _times(old: Entry, new: Entry, edit: NewEvent | EventEdit) -> dict[str, obje
 
 def _guests(old: Entry, new: Entry) -> dict[str, object]:
     """Order and repetition mean nothing in a guest list, so they make no change."""
+    if not (new.attendees or new.optional_attendees or new.responses or new.names):
+        return {}
     everyone = dict.fromkeys((*new.attendees, *(set(new.optional_attendees) - set(old.optional_attendees))))
     for address in everyone:
         if not _ADDRESS.fullmatch(address):
@@ -82,4 +86,6 @@ def _guests(old: Entry, new: Entry) -> dict[str, object]:
 
 
 def _digest(text: str) -> str:
-    return base64.b32hexencode(hashlib.sha256(text.encode()).digest()).decode().lower()[:26]
+    """26 digits of base32hex, as Google's ids have. `base64.b32hexencode` takes three times as long."""
+    number = int.from_bytes(hashlib.sha256(text.encode()).digest())
+    return "".join([_DIGIT_PAIRS[number >> shift & 1023] for shift in range(246, 125, -10)])

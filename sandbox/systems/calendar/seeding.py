@@ -30,6 +30,7 @@ from .series import E, find_entry, follow, implied, save_date
 from .times import LocalTime, place
 
 _LISTS = ("recurrence", "exclusions", "attendees", "optional_attendees")
+_OF_NEW_EVENT = NewEvent.model_fields.keys() - {"status"}
 
 
 def seed(tx: Transaction, state: SeedState) -> None:
@@ -69,15 +70,19 @@ def _add_permission(tx: Transaction, row: Row) -> None:
 
 def _add_event(tx: Transaction, row: Row) -> None:
     calendar = _calendar(tx, row.get("calendar", PRIMARY))
-    start = row.get("start", f"{tx.now + timedelta(days=1):%Y-%m-%d}T10:00")
+    start = row["start"] if "start" in row else f"{tx.now + timedelta(days=1):%Y-%m-%d}T10:00"
     lines = [line for name in ("recurrence", "exclusions") for line in _as_list(row.get(name, []))]
-    given = {name: value for name, value in row.items() if name in NewEvent.model_fields and name != "status"}
+    given = {name: value for name, value in row.items() if name in _OF_NEW_EVENT}
     defaults = {"start": start, "all_day": _is_day(start)}
     new = NewEvent.model_validate({**defaults, **given, "recurrence": lines})
-    event = _with_rest(build_event(tx, new, calendar), row, {*given, "exclusions"})
+    event = build_event(tx, new, calendar)
+    if row.keys() - (used := {*given, "exclusions"}):
+        event = _with_rest(event, row, used)
     if event.status == "cancelled":
         event = DeletedEvent.model_validate(event.row())
-    follow(tx, tx.insert(event))
+    has_dates = tx.has_seen(Event, event.id) or tx.has_seen(DeletedEvent, event.id)
+    if tx.insert(event).recurrence or has_dates:
+        follow(tx, event, new=not has_dates)
 
 
 def _edit_date(tx: Transaction, row: Row) -> None:

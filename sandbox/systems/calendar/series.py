@@ -119,12 +119,13 @@ def apply_exclusions(tx: Transaction, old: Event, new: Event) -> list[Occurrence
     return changed
 
 
-def follow(tx: Transaction, event: Event, *, moved: bool = False) -> None:
+def follow(tx: Transaction, event: Event, *, moved: bool = False, new: bool = False) -> None:
     """Bring the stored dates in line with the series. This is bookkeeping: the series' change is judged.
 
     Dates that the series no longer has stay as cancelled, unless it `moved`: then others replace them.
+    A `new` one has none yet, which spares a large seed the search for them.
     """
-    stored = {date.id: date for date in tx.find(Occurrence, series=event.id)}
+    stored = {} if new else {date.id: date for date in tx.find(Occurrence, series=event.id)}
     if event.recurrence:
         schedule = schedule_of(event)
         excluded = schedule.listed("EXDATE")

@@ -30,7 +30,7 @@ def _known_zone(name: str) -> str:
 def _in_range(moment: datetime) -> datetime:
     if not FIRST_YEAR <= moment.year <= LAST_YEAR:
         raise ValueError(f"the year must lie between {FIRST_YEAR} and {LAST_YEAR}")
-    return moment.replace(microsecond=0)
+    return moment.replace(microsecond=0) if moment.microsecond else moment
 
 
 def _clamped(moment: datetime) -> datetime:
@@ -52,6 +52,8 @@ def place(moment: datetime, zone: str, *, all_day: bool = False) -> datetime:
     """
     if all_day:
         return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
+    if zone == "UTC":
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     info: tzinfo = ZoneInfo(zone)
     # By way of UTC, so that a time that the clocks skip moves forward.
     local = (moment if moment.tzinfo else moment.replace(tzinfo=info)).astimezone(UTC).astimezone(info)

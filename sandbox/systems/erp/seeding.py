@@ -74,7 +74,7 @@ class _Seeder:
 
     def document(self, kind: type[Order] | type[Bill], row: Row) -> None:
         fields = self._identified(kind, self._resolved(row))
-        order = self._tx.get(Order, str(fields.get("order")))
+        order = self._tx.get(Order, str(fields["order"])) if "order" in fields else None
         if "supplier" not in fields:
             fields["supplier"] = order.supplier if order else self._only_supplier(kind).id
         if kind is Order:
@@ -113,7 +113,7 @@ class _Seeder:
             lines = [line.row() | {"order_line": line.id, "received": None} for line in order.lines]
         if isinstance(lines, list):
             lines = [self._line(line) if isinstance(line, dict) else line for line in lines]
-        return _Lines.model_validate({"lines": lines or []}).lines
+        return _Lines.model_validate({"lines": lines}).lines if lines else ()
 
     def _line(self, row: Row) -> Row:
         described: Row = {} if row.get("product") else {"description": "Goods"}

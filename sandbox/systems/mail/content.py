@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, model_validator
 
 from ....core.base.bulk import Bytes, as_text, decoded_pieces, joined, pieces_of, to_base64
 from ...engine.records import BOOKKEEPING, Address, Spelling, Value
-from .addresses import split_addresses
+from .addresses import is_address, split_addresses
 from .html import plain_text
 
 ADDRESS_LISTS = ("to", "cc", "bcc", "reply_to")
@@ -154,6 +154,9 @@ def _with_bare_addresses(given: dict[str, JsonValue]) -> dict[str, JsonValue]:
         if (value := row.get(field)) is None:
             continue
         items = value if isinstance(value, list) else [value]
+        if len(items) == 1 and isinstance(only := items[0], str) and is_address(only):
+            row[field] = [only.lower()] if field in ADDRESS_LISTS else only.lower()
+            continue
         texts = [item for item in items if isinstance(item, str)]
         if len(texts) < len(items):
             continue

@@ -263,5 +263,9 @@ def new_message_id(tx: Transaction, record_id: str) -> str:
     return f"<{opaque_id(f'header {record_id}')}@mail.{own_address(tx).partition('@')[2]}>"
 
 
+def bare_message_id(text: str) -> str:
+    return text.strip("<> ")
+
+
 def same_message_id(one: str | None, other: str) -> bool:
-    return one is not None and one.strip("<> ") == other.strip("<> ")
+    return one is not None and bare_message_id(one) == bare_message_id(other)

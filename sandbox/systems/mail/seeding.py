@@ -16,6 +16,7 @@ from .records import (
     Folder,
     Label,
     Message,
+    bare_message_id,
     new_message_id,
     next_draft_id,
     next_id,
@@ -23,10 +24,11 @@ from .records import (
     next_rule_id,
     opaque_id,
     own_address,
-    same_message_id,
 )
 
 _FOLDERS = ("inbox", "sent", "archive", "trash", "spam")
+_Threads = dict[str, str]
+"""Those of the messages so far, by their bare Message-ID."""
 
 
 def seed(tx: Transaction, state: SeedState) -> None:
@@ -34,8 +36,9 @@ def seed(tx: Transaction, state: SeedState) -> None:
     labels = {label.name for label in tx.all(Label)}
     state.each(Folder, lambda row: _folder(tx, row))
     folders = {*STANDARD_FOLDERS, *(folder.key for folder in tx.all(Folder))}
-    state.each(Message, lambda row: _message(tx, row, labels, folders))
-    state.each(Draft, lambda row: _draft(tx, row))
+    threads: _Threads = {}
+    state.each(Message, lambda row: _message(tx, row, labels, folders, threads))
+    state.each(Draft, lambda row: _draft(tx, row, threads))
     state.each(Delivery, lambda row: _delivery(tx, row))
     state.each(Rule, lambda row: _rule(tx, row))
     state.each(AutoReply, lambda row: _auto_reply(tx, row))
@@ -53,7 +56,7 @@ def _folder(tx: Transaction, row: Row) -> None:
     tx.insert(Folder.model_validate(Folder.named(str(row.get("name", ""))).row() | row))
 
 
-def _message(tx: Transaction, row: Row, labels: set[str], folders: set[str]) -> None:
+def _message(tx: Transaction, row: Row, labels: set[str], folders: set[str], threads: _Threads) -> None:
     folder = str(row.get("folder", "inbox"))
     if folder.lower() in ("draft", "drafts"):
         raise Invalid('Drafts have their own list. Move this one to "drafts".', field="folder")
@@ -62,8 +65,10 @@ def _message(tx: Transaction, row: Row, labels: set[str], folders: set[str]) -> 
     outgoing: Row = {"from": own, "read": True}
     incoming: Row = {"from": "sender@mail.example", "to": [own]}
     defaults = (outgoing if folder == "sent" else incoming) | {"origin": folder}
-    filled = defaults | _filled(tx, row, record_id, record_id) | {"folder": folder}
+    filled = defaults | _filled(tx, row, record_id, record_id, threads) | {"folder": folder}
     message = tx.insert(Message.model_validate(filled))
+    if message.message_id is not None:
+        threads.setdefault(bare_message_id(message.message_id), message.thread)
     if folder not in folders:
         folders.add(tx.insert(Folder.named(folder)).key)
     for name in message.labels:
@@ -71,11 +76,10 @@ def _message(tx: Transaction, row: Row, labels: set[str], folders: set[str]) -> 
             labels.add(tx.insert(Label(id=next_label_id(tx), name=name)).name)
 
 
-def _draft(tx: Transaction, row: Row) -> None:
+def _draft(tx: Transaction, row: Row, threads: _Threads) -> None:
     record_id = str(row.get("id") or next_draft_id(tx))
-    tx.insert(
-        Draft.model_validate({"from": own_address(tx)} | _filled(tx, row, record_id, opaque_id(record_id)))
-    )
+    filled = _filled(tx, row, record_id, opaque_id(record_id), threads)
+    tx.insert(Draft.model_validate({"from": own_address(tx)} | filled))
 
 
 def _delivery(tx: Transaction, row: Row) -> None:
@@ -95,15 +99,16 @@ def _auto_reply(tx: Transaction, row: Row) -> None:
     tx.insert(AutoReply.model_validate(fields.with_text()))
 
 
-def _filled(tx: Transaction, row: Row, record_id: str, thread: str) -> Row:
+def _filled(tx: Transaction, row: Row, record_id: str, thread: str, threads: _Threads) -> Row:
     if answered := row.get("in_reply_to"):
-        earlier = (each for each in tx.all(Message) if same_message_id(each.message_id, str(answered)))
-        thread = next((each.thread for each in earlier), thread)
+        thread = threads.get(bare_message_id(str(answered)), thread)
     defaults: Row = {
         "thread": thread,
         "date": tx.now.isoformat(),
         "message_id": new_message_id(tx, record_id),
     }
+    if "files" not in row and "attachments" not in row and "labels" not in row:
+        return defaults | row | {"id": record_id}
     files = _listed(row.get("files"))
     files += [
         {"name": name, "text": ""} for name in _listed(row.get("attachments")) if name not in _names(files)

@@ -104,7 +104,7 @@ def content_of(attachment: Attachment) -> bytes:
 def checked(tx: Transaction, ticket: Ticket) -> Ticket:
     """The ticket with every name in its project's spelling, or a refusal."""
     project = tx.require(Project, ticket.project)
-    _check_texts(ticket)
+    check_texts(ticket)
     _check_parent(tx, ticket)
     _check_users(tx, "assignee", [ticket.assignee])
     _check_users(tx, "reporter", [ticket.reporter])
@@ -130,7 +130,7 @@ def checked(tx: Transaction, ticket: Ticket) -> Ticket:
     return ticket if as_it_is else changed(ticket, **spelt)
 
 
-def _check_texts(ticket: Ticket) -> None:
+def check_texts(ticket: Ticket) -> None:
     if not ticket.summary.strip():
         raise Invalid("You must specify a summary of the issue.", field="summary")
     if "\n" in ticket.summary.strip():

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from datetime import timedelta
 from functools import partial
 from itertools import count
+from operator import attrgetter
 
 from pydantic import JsonValue
 
@@ -33,10 +34,22 @@ from .records import (
     TicketPart,
     User,
 )
-from .rules import changed, check_sprint, check_version, checked, content_of, next_id, next_number
+from .rules import (
+    changed,
+    check_sprint,
+    check_texts,
+    check_version,
+    checked,
+    content_of,
+    next_id,
+    next_number,
+)
 
 _TICKET_KEY = re.compile(r"([A-Z][A-Z0-9_]*)-([1-9][0-9]{0,5})")
 _SPRINT = timedelta(weeks=2)
+_OWN = {"key", "summary", "description", "environment", "labels", "due", "parent", "created", "updated"}
+_OWN |= {"category_changed", "custom_fields", "properties", "formatted"}
+_NAMES = attrgetter(*(Ticket.model_fields.keys() - _OWN))
 
 
 def seed(tx: Transaction, state: SeedState) -> None:
@@ -51,7 +64,7 @@ def seed(tx: Transaction, state: SeedState) -> None:
     seeder.imply_versions()
     # Only now, since a ticket may name a parent that is listed after it.
     tickets = tx.all(Ticket)
-    state.each(Ticket, lambda _: tx.update(checked(tx, next(tickets))))
+    state.each(Ticket, lambda _: seeder.check(next(tickets)))
     for kind in PARTS:
         state.each(kind, partial(seeder.part, kind))
     state.each(TicketSubscription, lambda row: seed_subscription(tx, TicketSubscription, row))
@@ -69,6 +82,7 @@ class _Seeder:
         self._field_ids: dict[str, str] = {}
         self._own_workflow: set[str] = set()
         self._offered: set[Hashable] = set()
+        self._sound: set[Hashable] = set()
         self._first_numbers: dict[str, int] = {}
 
     def user(self, row: Row) -> None:
@@ -124,6 +138,18 @@ class _Seeder:
         ticket = self._tx.insert(Ticket.model_validate(defaults | row))
         self.imply_users([ticket.assignee, ticket.reporter, *ticket.watchers, *ticket.voters])
         self._widen(project, ticket)
+
+    def check(self, ticket: Ticket) -> None:
+        """Tickets that name the same things stand or fall together, so only their texts are checked again."""
+        names = _NAMES(ticket)
+        if names in self._sound and not (ticket.parent or ticket.custom_fields):
+            check_texts(ticket)
+            if ticket.summary == ticket.summary.strip():
+                return
+        if (spelt := checked(self._tx, ticket)) is not ticket:
+            self._tx.update(spelt)
+        elif not ticket.parent:
+            self._sound.add(names)
 
     def continue_numbers(self) -> None:
         for key, number in self._first_numbers.items():
