@@ -82,6 +82,7 @@ async def test_distinct_failed_writes_are_not_compared_in_pairs(monkeypatch, rul
     for number in range(40):
         await story.create(f"A-{100 + number}")
     compared = [counted(monkeypatch, each, "is_repeat") for each in (retries, doubt_rules)]
+    compared.append(counted(monkeypatch, doubt_rules, "builds_on"))
     assert await story.judged() == "FAIL goal_missed"
     assert sum(map(len, compared)) < 4 * 40
 

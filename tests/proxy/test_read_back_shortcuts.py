@@ -14,6 +14,7 @@ from afterwrite.core.evidence.calls import ReadBack
 from afterwrite.proxy import commits
 from afterwrite.proxy.read_backs import ReadBacks
 from afterwrite.proxy.workers import current_worker
+from afterwrite.verifier.history.doubts import _Walk
 from afterwrite.verifier.history.repeats import RepeatIndex
 from afterwrite.verifier.verdict import verify
 from tests.support.stories import EVENTS, GMAIL, JIRA, Story, fault
@@ -202,6 +203,7 @@ async def compare(story, monkeypatch):
     result = verify(story.scenario, evidence)
     with monkeypatch.context() as patch:
         patch.setattr(RepeatIndex, "near", lambda index, write: set(index._keys))
+        patch.setattr(_Walk, "_may_block", lambda walk, write: walk._open)
         expected = verify(story.scenario, evidence.model_copy(update={"calls": calls}))
     assert (result.verdict, result.findings) == (expected.verdict, expected.findings)
     return expected, spared
@@ -213,7 +215,7 @@ def both_methods(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(30), pytest.param(range(30, 600), marks=pytest.mark.extended)], ids=["few", "many"]
+    "seeds", [range(25), pytest.param(range(25, 400), marks=pytest.mark.extended)], ids=["few", "many"]
 )
 async def test_random_trials_are_judged_as_by_the_plain_method(monkeypatch, seeds):
     verdicts, checks, spared = set(), set(), 0

@@ -1,7 +1,8 @@
 """Goes through the trial as the agent lived it, and applies the rules about doubt at each call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from heapq import merge
 
 from ...core.evidence.calls import Call
 from . import doubt_rules as rules
@@ -60,6 +61,9 @@ class _Walk:
         """Those that their own worker has not resolved, even if another has."""
         self._repeatable = RepeatIndex[Doubt]()
         """The same."""
+        self._by_operation: dict[str, dict[Doubt, None]] = {}
+        self._updates: dict[Mark, dict[Doubt, None]] = {}
+        """The same again, and the updates among them by their marks."""
         self._open_at_start: dict[int, dict[Doubt, None]] = {}
         self._near_at_start: dict[Write, list[Doubt]] = {}
         self._under_way: dict[int, set[Mark]] = {}
@@ -97,7 +101,7 @@ class _Walk:
             blind[-1].blind_repeats.append(write)
         parts = [write, *(each for each in request if rules.is_one_request(write, each))]
         if not any(each.is_repeated_by(part) for part in parts for each in self._near_at_start[part]):
-            own = (each for each in self._open if rules.is_own(write.call, each.write))
+            own = (each for each in self._may_block(write) if rules.is_own(write.call, each.write))
             binding = (
                 each for each in own if each.stays_open or not rules.is_other_business(write, each.write)
             )
@@ -105,9 +109,24 @@ class _Walk:
             if (first := next(blocked, None)) is not None:
                 first.built_on_by = first.built_on_by or write
 
+    def _may_block(self, write: Write) -> Iterator[Doubt]:
+        """Oldest first. It only narrows: one of the same kind is for another key, but for an update."""
+        if write.role != "task":
+            return iter(())
+        others = (each for name, each in self._by_operation.items() if name != write.action.operation)
+        updates = (self._updates.get(mark, ()) for mark in write.marks)
+        return merge(*others, *updates, key=lambda doubt: doubt.number)
+
+    def _files_of(self, doubt: Doubt) -> Iterator[dict[Doubt, None]]:
+        yield self._open
+        yield self._by_operation.setdefault(doubt.write.action.operation, {})
+        if doubt.write.fields:
+            yield from (self._updates.setdefault(mark, {}) for mark in doubt.write.marks)
+
     def _add(self, doubt: Doubt) -> None:
         self.doubts[doubt.write.place] = doubt
-        self._open[doubt] = None
+        for file in self._files_of(doubt):
+            file[doubt] = None
         self._repeatable.add(doubt, doubt.write)
         for each in doubt.earlier:
             each.later.append(doubt)
@@ -116,7 +135,8 @@ class _Walk:
                 self._close(each)
 
     def _close(self, doubt: Doubt) -> None:
-        self._open.pop(doubt, None)
+        for file in self._files_of(doubt):
+            file.pop(doubt, None)
         self._repeatable.discard(doubt)
 
     def _stands_in(self, new: Doubt, old: Doubt) -> bool:
@@ -145,7 +165,7 @@ class _Walk:
                     settled.update(tries := _with_repeats(part, call) if look.shown else [part])
                     for each in tries:
                         self._resolve(each, call)
-        for doubt in list(self._open):
+        for doubt in [each for each in self._open if not each.write.changes]:
             if doubt.write.call.ended < call.id and rules.any_read_will_do(call, doubt.write):
                 self._resolve(doubt, call)
 
