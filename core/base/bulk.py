@@ -9,9 +9,12 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import BytesIO
+from typing import Self
 
 from pydantic import JsonValue
 from pydantic_core import from_json
+
+from .allocator import expect_bulk
 
 PIECE = 3 * 2**17
 """What is longer counts as bulk. Base64 can be cut at multiples of it, both encoded and decoded."""
@@ -44,6 +47,13 @@ def abridged(value: JsonValue) -> JsonValue:
         return f"{text[:PIECE]} {digest.hexdigest()}"
 
     return without_bulk(value, digested)
+
+
+def as_texts(value: JsonValue) -> list[str]:
+    """For searching: the value as JSON, with each long text beside it as it is."""
+    long = list[str]()
+    frame = json.dumps(without_bulk(value, lambda text: long.append(text) or ""), ensure_ascii=False)
+    return [frame, *long]
 
 
 def json_pieces(value: JsonValue, dump: Callable[[JsonValue], bytes]) -> Iterator[bytes]:
@@ -82,6 +92,7 @@ def lifted(data: bytes, spans: Iterable[tuple[int, int]]) -> tuple[bytes, dict[s
 
 
 def pieces_of(data: Bytes | str) -> Iterator[bytes]:
+    expect_bulk(len(data))
     for at in range(0, len(data), PIECE):
         piece = data[at : at + PIECE]
         yield piece.encode() if isinstance(piece, str) else bytes(piece)
@@ -106,6 +117,27 @@ def joined(pieces: Iterable[bytes]) -> bytes:
     whole = BytesIO()  # which, unlike `join`, does not hold all the pieces beside the result
     whole.writelines(pieces)
     return whole.getvalue()
+
+
+class Gathered:
+    """A body that arrives in pieces. `bytes()` of it makes no copy, as joining a list of them would."""
+
+    def __init__(self) -> None:
+        self._whole = BytesIO()
+
+    def __iadd__(self, piece: bytes) -> Self:
+        self._whole.write(piece)
+        expect_bulk(len(self))
+        return self
+
+    def __len__(self) -> int:
+        return self._whole.tell()
+
+    def __bytes__(self) -> bytes:
+        return self._whole.getvalue()
+
+    def clear(self) -> None:
+        self._whole = BytesIO()
 
 
 def to_base64(pieces: Iterable[bytes]) -> str:

@@ -10,8 +10,9 @@ from typing import TypeVar
 from pydantic import BaseModel, JsonValue, ValidationError
 from pydantic_core import to_json
 
-from .bulk import json_pieces, load_json
+from .bulk import json_pieces
 from .errors import UserError
+from .long_lines import load_json_file
 from .model import Row
 
 M = TypeVar("M", bound=BaseModel)
@@ -45,9 +46,11 @@ def _write(path: Path, pieces: Iterable[bytes]) -> None:
         raise UserError(f"{path}: cannot be written: {error.strerror}.") from error
 
 
-def read_json(path: Path) -> Row:
+def read_json(path: Path, long_texts: dict[str, str] | None = None) -> Row:
+    """Files that are read with the same `long_texts` share their attachments in memory."""
     try:
-        value = load_json(path.read_bytes())
+        with path.open("rb") as file:
+            value = load_json_file(file, {} if long_texts is None else long_texts)
     except OSError as error:
         raise UserError(f"{path}: cannot be read: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:

@@ -95,8 +95,8 @@ class _SharedFiles:
 
 @lru_cache(maxsize=1)
 def _shared(files: _SharedFiles) -> tuple[Row, World]:
-    path = files.directory / WORLD_FILE
-    return read_json(files.directory / SCENARIO_FILE), parse(World, read_json(path), path)
+    path, texts = files.directory / WORLD_FILE, dict[str, str]()
+    return read_json(files.directory / SCENARIO_FILE, texts), parse(World, read_json(path, texts), path)
 
 
 def _share(source: Path, target: Path) -> None:

@@ -82,8 +82,11 @@ def is_redacted(text: str) -> bool:
 class PublicText:
     """For many trials of one scenario: a large seed is searched only once for each secret."""
 
-    def __init__(self, text: str) -> None:
-        self._holds = lru_cache(maxsize=1024)(text.__contains__)
+    def __init__(self, *texts: str) -> None:
+        def holds(part: str) -> bool:
+            return any(part in each for each in texts)
+
+        self._holds = lru_cache(maxsize=1024)(holds)
 
     def __contains__(self, part: object, /) -> bool:
         return isinstance(part, str) and self._holds(part)

@@ -11,6 +11,8 @@ from typing import Any, Literal
 from mitmproxy.proxy.layers.tls import parse_client_hello
 from mitmproxy.tls import ClientHello
 
+from ...core.base.bulk import PIECE
+
 CHUNK = 65536
 PATIENCE = 2.0
 """Seconds to wait for the rest of what may be the start of a request."""
@@ -90,12 +92,14 @@ class ClientConnection:
         return await self._receive(size)
 
     def write(self, data: bytes) -> None:
-        if self._tls is None:
-            self._outgoing.write(data)
-        else:
-            with suppress(ssl.SSLError):  # the client has broken off, which the reading side reports
-                self._tls.write(data)
-        self._flush()
+        """In pieces, since each step on the way copies what it is given."""
+        for at in range(0, len(data), PIECE):
+            if self._tls is None:
+                self._outgoing.write(data[at : at + PIECE])
+            else:
+                with suppress(ssl.SSLError):  # the client has broken off, which the reading side reports
+                    self._tls.write(data[at : at + PIECE])
+            self._flush()
 
     async def drain(self) -> None:
         await self._writer.drain()

@@ -21,6 +21,7 @@ from mitmproxy.proxy.layers.http._events import (
     ResponseProtocolError,
 )
 
+from ...core.base.bulk import Gathered
 from ..flow_hooks import Progress
 from .client_connection import PATIENCE
 from .translation import MAX_BODY_BYTES
@@ -86,6 +87,8 @@ class WatchedHttp(protocol.HttpLayer):
     def event_to_child(self, child: Layer, event: events.Event) -> CommandGenerator[None]:
         if isinstance(event, HttpEvent):
             if isinstance(child, protocol.HttpStream):
+                if isinstance(event, RequestHeaders):
+                    cast(Any, child).request_body_buf = Gathered()
                 passed = [event] if self._admit(event) else []
             elif child is self.connections[self.context.client]:
                 passed = self._answer(event)

@@ -1,11 +1,12 @@
 """A run's directory. Results and reports can always be rebuilt from its plan and its trials."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
+from ...core.base.allocator import free_bulk
+from ...core.base.bulk import as_texts
 from ...core.base.errors import UserError
 from ...core.base.files import parse, read_json
 from ...core.base.model import Row
@@ -124,9 +125,10 @@ class RunDirectory:
 
     def add(self, scenario: Scenario, evidence: Evidence, secrets: Iterable[str]) -> TrialResult:
         """Save first, judge second, and judge what was saved, so that `verify` always agrees."""
+        free_bulk()
         if scenario.id not in self._saved_scenarios:
             data = scenario.model_dump(mode="json", exclude_defaults=True)
-            self._saved_scenarios[scenario.id] = data, PublicText(json.dumps(data, ensure_ascii=False))
+            self._saved_scenarios[scenario.id] = data, PublicText(*as_texts(data))
         data, text = self._saved_scenarios[scenario.id]
         evidence = with_true_result(scenario, evidence, redact(evidence, secrets, public=text))
         directory = self.path / _place(scenario.id, evidence.trial)
