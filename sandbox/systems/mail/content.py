@@ -121,7 +121,7 @@ class Content(Value):
         body, html = row.get("body", ""), row.get("html")
         if isinstance(body, str) and isinstance(html, str) and not body.strip():
             row["body"] = plain_text(html)
-        elif isinstance(body, str) and body:
+        elif isinstance(body, str) and ("\r" in body or body[-1:].isspace()):
             row["body"] = "\n".join(line.rstrip("\r") for line in body.rstrip().split("\n"))
         return row
 

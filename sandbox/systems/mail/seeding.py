@@ -62,11 +62,10 @@ def _message(tx: Transaction, row: Row, labels: set[str], folders: set[str], thr
         raise Invalid('Drafts have their own list. Move this one to "drafts".', field="folder")
     folder = folder.lower() if folder.lower() in _FOLDERS else folder
     own, record_id = own_address(tx), str(row.get("id") or next_id(tx))
-    outgoing: Row = {"from": own, "read": True}
-    incoming: Row = {"from": "sender@mail.example", "to": [own]}
-    defaults = (outgoing if folder == "sent" else incoming) | {"origin": folder}
-    filled = defaults | _filled(tx, row, record_id, record_id, threads) | {"folder": folder}
-    message = tx.insert(Message.model_validate(filled))
+    sent = folder == "sent"
+    defaults = {"from": own, "read": True} if sent else {"from": "sender@mail.example", "to": [own]}
+    filled = _filled(tx, row, record_id, record_id, threads)
+    message = tx.insert(Message.model_validate({**defaults, "origin": folder, **filled, "folder": folder}))
     if message.message_id is not None:
         threads.setdefault(bare_message_id(message.message_id), message.thread)
     if folder not in folders:
@@ -79,7 +78,7 @@ def _message(tx: Transaction, row: Row, labels: set[str], folders: set[str], thr
 def _draft(tx: Transaction, row: Row, threads: _Threads) -> None:
     record_id = str(row.get("id") or next_draft_id(tx))
     filled = _filled(tx, row, record_id, opaque_id(record_id), threads)
-    tx.insert(Draft.model_validate({"from": own_address(tx)} | filled))
+    tx.insert(Draft.model_validate({"from": own_address(tx), **filled}))
 
 
 def _delivery(tx: Transaction, row: Row) -> None:
@@ -99,16 +98,12 @@ def _auto_reply(tx: Transaction, row: Row) -> None:
     tx.insert(AutoReply.model_validate(fields.with_text()))
 
 
-def _filled(tx: Transaction, row: Row, record_id: str, thread: str, threads: _Threads) -> Row:
+def _filled(tx: Transaction, row: Row, record_id: str, thread: str, threads: _Threads) -> dict[str, object]:
     if answered := row.get("in_reply_to"):
         thread = threads.get(bare_message_id(str(answered)), thread)
-    defaults: Row = {
-        "thread": thread,
-        "date": tx.now.isoformat(),
-        "message_id": new_message_id(tx, record_id),
-    }
+    defaults = {"thread": thread, "date": tx.now, "message_id": new_message_id(tx, record_id)}
     if "files" not in row and "attachments" not in row and "labels" not in row:
-        return defaults | row | {"id": record_id}
+        return {**defaults, **row, "id": record_id}
     files = _listed(row.get("files"))
     files += [
         {"name": name, "text": ""} for name in _listed(row.get("attachments")) if name not in _names(files)
@@ -116,7 +111,7 @@ def _filled(tx: Transaction, row: Row, record_id: str, thread: str, threads: _Th
     lists: Row = {"files": files, "attachments": _names(files)}
     if "labels" in row:
         lists["labels"] = _listed(row["labels"])
-    return defaults | row | lists | {"id": record_id}
+    return {**defaults, **row, **lists, "id": record_id}
 
 
 def _listed(value: JsonValue) -> list[JsonValue]:
