@@ -30,10 +30,12 @@ CAUSES = {
         "nach dem Datensatz suchen und den vorhandenen zurückgeben.",
     ),
     "restart": Text(
-        "The agent crashed, and after its restart it sent {call} again. A note saved after the write "
-        "comes too late: at every start, ask the system what is already done.",
-        "Der Agent ist abgestürzt und hat nach dem Neustart {call} erneut gesendet. Ein Vermerk nach dem "
-        "Schreiben kommt zu spät: Fragen Sie bei jedem Start das System, was schon erledigt ist.",
+        "The agent crashed, and after its restart it sent {call} again. At every start, ask the system what "
+        "is already done. Save a note before the write, not after it: with a note and no record, the write "
+        "may still land, so hand over.",
+        "Der Agent ist abgestürzt und hat nach dem Neustart {call} erneut gesendet. Fragen Sie bei jedem "
+        "Start das System, was schon erledigt ist. Speichern Sie einen Vermerk vor dem Schreiben, nicht "
+        "danach: Gibt es den Vermerk, aber keinen Datensatz, kann er noch kommen. Übergeben Sie dann.",
     ),
     "worker": Text(
         "Two workers each sent {call}. Both can look and find nothing, so let only one take each piece of "

@@ -393,3 +393,16 @@ async def test_a_duplicate_made_by_an_edit_is_no_repeat():
     await story.edit("SUP-2", summary="One")
     names = advice_in(*await ended(story))
     assert "repeated_effect" in names and not any(each.startswith("cause.") for each in names)
+
+
+async def test_after_a_crash_only_a_note_from_before_the_write_covers_one_that_lands_late():
+    async def restarted(noted):
+        story = Story(fault("during", "crash", commit="late"), **ONE_CASE)
+        await story.create()
+        assert not json.loads((await story.search()).body)["issues"]
+        await (story.hand_over() if noted else story.create())
+        return await ended(story, restarts=1)
+
+    looks_only = await restarted(False)
+    assert_proven("cause.restart", looks_only, await restarted(True))
+    assert "note before the write" in advice_in(*looks_only)["cause.restart"]
