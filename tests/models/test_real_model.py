@@ -4,13 +4,7 @@ A model this small judges badly. This shows that requests and answers fit togeth
 """
 
 import json
-import socket
-import subprocess
 import sys
-import time
-from contextlib import suppress
-from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -19,7 +13,8 @@ from afterwrite.core.evidence.storage import load_trial
 from afterwrite.models.judge.grading import grade_trial
 from afterwrite.scenarios.endpoints import Judge
 from tests.support.cli import afterwrite
-from tests.support.clients import ROOT, client_python, program
+from tests.support.clients import ROOT
+from tests.support.llama import served_model
 from tests.support.talk import prepared, talked
 
 pytestmark = pytest.mark.extended
@@ -29,25 +24,9 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    server, file = program("llama-server"), tmp_path_factory.mktemp("model") / "model.gguf"
-    subprocess.run([client_python("gguf"), Path(__file__).with_name("to_gguf.py"), MODEL, file], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    flags = f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 1 --seed 1 --embeddings --pooling mean"
-    with subprocess.Popen([server, "-m", file, *flags.split()]) as process:
-        try:
-            while not _is_up(f"http://127.0.0.1:{port}/health"):
-                assert process.poll() is None
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.terminate()
-
-
-def _is_up(health):
-    with suppress(OSError), build_opener(ProxyHandler({})).open(health):
-        return True
-    return False
+    file = tmp_path_factory.mktemp("model") / "model.gguf"
+    with served_model(MODEL, file, "--embeddings", "--pooling", "mean") as port:
+        yield f"http://127.0.0.1:{port}/v1"
 
 
 def test_a_real_model_plays_the_customer_and_grades(url, tmp_path):
