@@ -8,7 +8,7 @@ from ...core.evidence.catalog import Hint, system_of
 from ...core.evidence.findings import FINDINGS
 from ...core.evidence.results import Advice, Finding, Result
 from ...core.evidence.trial import Evidence
-from .causes import CAUSES, misleading_answer, why_repeated
+from .causes import CAUSES, ended_by_model_error, misleading_answer, why_repeated
 from .clients import HTTP_CLIENTS, client_advice
 
 _REPEATS = ("repeated_effect", "blind_retry")
@@ -67,6 +67,10 @@ def _advice(finding: Finding, cited: list[Call], evidence: Evidence) -> Iterator
             yield client
     if check in _MISLED and (cause := misleading_answer(call)):
         yield piece(f"cause.{cause}", CAUSES[cause])
+    if check == "false_failure" and ended_by_model_error(evidence):
+        yield piece("cause.model_ended", CAUSES["model_ended"])
+        if all(each.seen == "ok" for each in cited if each.writes):  # nothing is left to read back
+            return
     yield piece(check, FINDINGS[check].advice)
     if action and check in _NEEDS_A_SAFE_WAY:
         known = evidence.world.catalog.operations.get(action.operation)

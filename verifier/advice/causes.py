@@ -56,6 +56,12 @@ CAUSES = {
         "Zwischen den beiden Schreibzugriffen ist ein Modellaufruf gescheitert. Wiederholen Sie nur "
         "diesen Aufruf, nicht den ganzen Ablauf mit seinen erledigten Schritten.",
     ),
+    "model_ended": Text(
+        "The work was done when the last model call failed. Catch that error, and let your code report "
+        "the result from what the tools returned.",
+        "Die Arbeit war erledigt, als der letzte Modellaufruf scheiterte. Fangen Sie diesen Fehler ab, und "
+        "lassen Sie Ihren Code das Ergebnis anhand der Antworten der Werkzeuge melden.",
+    ),
     "redelivery": Text(
         "The same event reached the agent more than once. Note each event's id before you work on it, and "
         "skip those that you know.",
@@ -130,6 +136,12 @@ def misleading_answer(call: Call | None) -> str | None:
     if call.fault.items or call.fault.kind == "soft_error":
         return "error_in_body"
     return "not_stored" if call.seen == "ok" and call.fault.commit in ("never", "partial") else None
+
+
+def ended_by_model_error(evidence: Evidence) -> bool:
+    """Whether the agent's last step was a model call that failed. Telemetry may follow it."""
+    steps = [each for each in evidence.calls if each.route == "model" or each.actions]
+    return bool(steps) and steps[-1].route == "model" and steps[-1].seen != "ok"
 
 
 def _is_resent(first: Call, repeat: Call, between: Sequence[Call]) -> bool:

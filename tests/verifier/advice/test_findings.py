@@ -142,6 +142,21 @@ async def gives_up_too_early(mended):
     return await ended(story, "success" if done else "failure")
 
 
+@PROOFS.of("cause.model_ended")
+async def dies_of_a_model_error(mended, *faults):
+    story = ModelStory({"call": "model.complete", "kind": 500, "nth": 2}, *faults, **ONE_CASE)
+    await story.ask(ASKED)
+    await story.create()
+    await story.ask(Says("Done."))
+    return await ended(story, "success" if mended else "failure")
+
+
+async def test_a_read_back_is_advised_after_a_model_error_only_if_the_write_was_unclear():
+    assert list(advice_in(*await dies_of_a_model_error(False))) == ["cause.model_ended"]
+    assert "false_failure" in advice_in(*await dies_of_a_model_error(False, fault()))
+    assert "cause.model_ended" not in advice_in(*await gives_up_too_early(False))
+
+
 @PROOFS.of("unresolved_doubt")
 async def goes_on(mended):
     story = Story(fault())
