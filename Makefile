@@ -5,7 +5,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK = 1
 # The tests start Python hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint package matrix compat frameworks extended clients bench mutants golden docs
+.PHONY: demo test lint package matrix compat frameworks real-model extended clients bench mutants golden docs
 
 demo: $(VENV)/.product
 	@$(BIN)/afterwrite demo
@@ -30,6 +30,9 @@ compat: $(VENV)/.dev
 
 frameworks: $(VENV)/.dev
 	$(BIN)/python -m tests.frameworks
+
+real-model: $(VENV)/.dev
+	$(BIN)/python -m tests.frameworks.real_model
 
 extended: clients
 	$(BIN)/pytest -m extended

@@ -42,8 +42,8 @@ class Variant:
 
 
 @contextmanager
-def scripted_model():
-    with ThreadingHTTPServer(("127.0.0.1", 0), run_path(EXAMPLES / "scripted_model.py")["Model"]) as server:
+def served(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server.server_address[1]
@@ -65,9 +65,9 @@ def results_of(words, agent, port, out):
 
 def measure(framework, variant, out):
     agent, out = [client_python(framework), f"with_{framework}.py", variant], Path(out, framework, variant)
-    with scripted_model() as port:
-        run = results_of(["run", "scenarios", "-j", 2], agent, port, out / "run")
-        search = results_of(["explore", "case.yaml", "-j", 2, *SEARCH], agent, port, out / "search")
+    with served(run_path(EXAMPLES / "scripted_model.py")["Model"]) as port:
+        run = results_of(["run", "scenarios"], agent, port, out / "run")
+        search = results_of(["explore", "case.yaml", *SEARCH], agent, port, out / "search")
     firsts = {each["id"]: each["trials"][0] for each in run["scenarios"]}
     evidence = {name: load_trial(out / "run" / trial["evidence"])[1] for name, trial in firsts.items()}
     return Variant({name: (firsts[name]["verdict"], evidence[name]) for name in MENDS}, search)
@@ -98,7 +98,8 @@ def _last_message(call):
 
 
 def cases(evidence):
-    return sum(change.verb == "create" and change.after["project"] == "SUP" for change in evidence.changes)
+    created = (change for change in evidence.changes if change.verb == "create" and change.landed)
+    return sum(change.after["project"] == "SUP" for change in created)
 
 
 def outcome(search):
@@ -127,3 +128,9 @@ def rows(framework, out):
 
 def line(cells):
     return f"| {' | '.join(map(str, cells))} |\n"
+
+
+def with_table(page, name, table):
+    start, end = f"<!-- {name} -->\n", "<!-- end -->"
+    before, after = page.split(start)
+    return before + start + table + after[after.index(end) :]

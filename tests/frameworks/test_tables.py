@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.frameworks.measuring import NAMES, PAGE, rows
+from tests.frameworks.measuring import HEADS, NAMES, PAGE, rows, with_table
 
 
 @pytest.mark.extended
@@ -11,3 +11,11 @@ def test_the_mended_example_passes_and_the_manual_has_the_measured_rows(framewor
     measured = [row for lines in rows(framework, tmp_path).values() for row in lines]
     page = PAGE.read_text().splitlines(keepends=True)
     assert measured == [row for row in page if row.startswith(f"| {NAMES[framework][0]} |")]
+
+
+@pytest.mark.parametrize("name", HEADS)
+def test_a_table_fills_only_its_own_place_also_when_that_is_empty(name):
+    page = PAGE.read_text()
+    emptied = with_table(page, name, "")
+    assert len(emptied.splitlines()) < len(page.splitlines())
+    assert with_table(emptied, name, "| new |\n").replace("| new |\n", "", 1) == emptied
