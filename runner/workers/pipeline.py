@@ -50,7 +50,9 @@ class _Pipeline:
             await self.clear()
             return await run_trial(self._gateway, prepared, settings, number)
         await self._released()  # so that they cannot pile up
-        reservation, self._spare = self._spare or Reservation(self._gateway), None
+        self._spare = self._spare or Reservation(self._gateway)
+        # Not beside the agent, since claiming a directory removes whatever a killed run left in its place.
+        reservation, self._spare = self._spare, Reservation(self._gateway)
         chores = asyncio.create_task(self._work_beside(reservation, settings))
         try:
             return await run_trial(self._gateway, prepared, settings, number, reservation)
@@ -71,12 +73,12 @@ class _Pipeline:
 
     async def _work_beside(self, current: Reservation, settings: Settings) -> None:
         await current.started.wait()
-        if self._spare is None:
+        if self._spare is not None and self._spare.slot.namespace is None:
             with suppress(OSError):  # the trial that needs it reports that
-                self._prepare_like(current, settings)
+                self._prepare(self._spare, current, settings)
         self._release_used()
 
-    def _prepare_like(self, current: Reservation, settings: Settings) -> None:
+    def _prepare(self, spare: Reservation, current: Reservation, settings: Settings) -> None:
         namespace = current.slot.namespace
         if namespace is None or namespace.seconds > LONGEST_CHORE:
             return
@@ -85,7 +87,6 @@ class _Pipeline:
         paths = (layout.program, str(layout.cwd), *layout.places.values())
         if any(str(current.scratch.path) in each for each in paths):
             return
-        self._spare = spare = Reservation(self._gateway)
         spare.slot.prepare(replace(layout, hidden=(settings.hidden or Hidden()).plus(*spare.scratch.others)))
 
     def _release_used(self) -> None:

@@ -8,13 +8,14 @@ import signal
 import subprocess
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import pytest
 
 from afterwrite.core.base.errors import UserError
 from afterwrite.core.base.home import home_directory
-from afterwrite.proxy.capture import NamespaceSlot, isolation_problem
+from afterwrite.proxy.capture import NamespaceSlot, Supervisor, isolation_problem
 from afterwrite.proxy.net.gateway import Gateway
 from afterwrite.runner.run_spec import build_spec
 from afterwrite.runner.saved import directory
@@ -148,6 +149,18 @@ async def test_what_an_agent_left_is_removed_before_its_trial_is_saved(temporary
         trial_loop('touch "$AFTERWRITE_WORKDIR/big"'), lambda *_: left.append([*temporary.rglob("big")])
     )
     assert left == [[]] * 4
+
+
+async def test_what_a_killed_run_left_is_not_removed_beside_an_agent(temporary):
+    def leave(_, trial):
+        if trial.number == 0:
+            (root := temporary / f"afterwrite-{os.geteuid()}").mkdir(mode=0o700)
+            (root / "1/left").mkdir(parents=True)
+
+    start, left = Supervisor.start, []
+    with patch.object(Supervisor, "start", lambda *a: left.append([*temporary.rglob("left")]) or start(*a)):
+        await run(trial_loop("true", trials=2), leave)
+    assert left == [[], []]
 
 
 async def test_after_a_lost_gate_no_agent_starts():
