@@ -6,6 +6,7 @@ import os
 import ssl
 import urllib.error
 import urllib.request
+from contextlib import suppress
 
 TIMEOUT = float(os.environ.get("BACK_OFFICE_TIMEOUT", "5"))
 TLS = ssl.create_default_context()
@@ -34,7 +35,8 @@ def exchange(method, url, body, headers):
             return json.loads(answer.read() or "{}"), answer.headers
     except urllib.error.HTTPError as error:
         if error.code < 500:
-            raise Refused(error.code, error.read().decode(errors="replace")) from error
+            with suppress(OSError, http.client.HTTPException):  # a refusal that is cut off is no answer
+                raise Refused(error.code, error.read().decode(errors="replace")) from error
         raise NoAnswer(error) from error
     except (OSError, http.client.HTTPException, ValueError) as error:
         raise NoAnswer(error) from error
