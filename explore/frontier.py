@@ -16,6 +16,7 @@ from ..scenarios.faults.kind import VARIATION
 from .cases import Case, Tried, Variant
 from .order import Candidate, Order, Queue
 from .sites import (
+    CUT_OFF,
     OUTAGES,
     REFUSALS,
     SOFT_ERRORS,
@@ -138,15 +139,15 @@ class Frontier:
         for site in self._sites_of(tried):
             if not tried.case:
                 self._mapped.setdefault(site)
-            for variant in (
-                site.variants if self._reach.exhaustive else self._unmet(site, site.place, _probes(site))
-            ):
+            probes = site.variants if self._reach.exhaustive else self._unmet(site, _probes(site), self._plan)
+            for variant in probes:
                 self._offer(site, variant, self._planned, self._plan)
-            for variant in self._unmet(site, (site.place, site.follows_a_refusal), _additions(site)):
+            for variant in self._unmet(site, _additions(site), self._additions):
                 self._offer(site, variant, self._added, self._additions)
 
-    def _unmet(self, site: Site, place: Hashable, variants: list[Variant]) -> Iterator[Variant]:
-        return (each for each in variants if self._admits(site, each) and self._is_new((place, each)))
+    def _unmet(self, site: Site, variants: list[Variant], queue: Queue) -> Iterator[Variant]:
+        admitted = (each for each in variants if self._admits(site, each))
+        return (each for each in admitted if self._is_new((queue, site.place, each)))
 
     def _offer(self, site: Site, variant: Variant, tier: set[Case], queue: Queue) -> None:
         case = _case(site, variant)
@@ -189,7 +190,8 @@ def _probes(site: Site) -> list[Variant]:
     """What the plan tries at a call before anything is known of how the agent reacts there."""
     first = not site.parent.case
     if not first and site.role == "task":
-        return []  # the clean run has this call too
+        # The clean run has this call too. After a refusal, it may be all that prevents a claim of success.
+        return [Variant("before", _FAMILIES[0])] if site.follows_a_refusal and not site.action.writes else []
     refusals = [Variant("before", kind) for kind in (REFUSALS if first else REFUSALS[:1])]
     outages = OUTAGES if first else OUTAGES[:1]
     lost = [Variant("before", kind) for kind in _FAMILIES]
@@ -204,15 +206,15 @@ def _probes(site: Site) -> list[Variant]:
         # A read-back that found nothing would find the same if it were stale.
         shows = not site.call.read_backs or any(each.shown for each in site.call.read_backs)
         probes = [*lost, *(STALE_READS if shows else ()), *refusals, *outages]
+    if site.action.outcome != "done":
+        # The body of an error is read inside an error handler, where nothing may catch its loss.
+        probes.append(CUT_OFF)
     return probes[: 1 if site.inside_a_loop else None]
 
 
 def _additions(site: Site) -> list[Variant]:
     if site.role == "read_back" and not site.inside_a_loop:
         return [*(Variant("before", kind) for kind in (*UNCLEAR, *REFUSALS)), *SOFT_ERRORS]
-    if site.follows_a_refusal and not site.action.writes:
-        # It looks like a read-back, but may be all that keeps the agent from claiming success.
-        return [Variant("before", _FAMILIES[0])]
     if site.parent.case or site.inside_a_loop:
         return []
     return [*SOFT_ERRORS, THROTTLED_ITEM, *site.moves]

@@ -13,7 +13,7 @@ from .sites import Site
 # The lowest sum is tried first.
 _TIMING_RANK: dict[Timing, int] = {"late": 1, "partial": 1, "never": 2, "outage": 2}
 _RANK_PER_FAULT = 2
-_RANK_INSIDE_A_LOOP = 6
+_RANK_INSIDE_A_LOOP = 3
 _RANK_OF_A_SECOND_STEP = 3
 _DEAREST_KIND = 4
 _MISREAD_AS_NOT_THERE = (500, 403)
@@ -72,8 +72,15 @@ def _traits(candidate: Candidate) -> Iterator[tuple[Hashable, float]]:
     """What cases can share, and how far each tried one sets the others back. This puts breadth first."""
     site, variant = candidate
     yield (site.action.operation, site.role, variant), 1.5
-    yield (site.place, variant), 4
-    yield (site.place,), 0.125
+    yield (site.place, variant), 1
+    yield (site.place, variant.timing, _symptom(variant)), 3
+    yield (site.place,), 0.5
+
+
+def _symptom(variant: Variant) -> Hashable:
+    """Most agents catch all broken answers in one place, but may treat each status in its own way."""
+    kind = variant.kind
+    return kind if isinstance(kind, int) else (variant.rank.tells, variant.plan.kills_agent)
 
 
 def _handler(candidate: Candidate) -> Hashable:

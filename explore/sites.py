@@ -24,6 +24,7 @@ OUTAGES = tuple(Variant("outage", kind) for kind in _BY_RANK if RANKS[kind].as_o
 STALE_READS = tuple(Variant("before", kind) for kind in _BY_RANK if usual_plan(kind).stale)
 SPOILED_OUTPUTS = tuple(Variant("before", kind) for kind in _BY_RANK if usual_plan(kind).output)
 SOFT_ERRORS = (Variant("after", "soft_error"), Variant("before", "soft_error"))
+CUT_OFF = Variant("before", "truncate")
 THROTTLED_ITEM = Variant("item", 429)
 _JSON_TEXT = re.compile(r'\s*(```(json)?\s*)?(\[\s*)?\{\s*"')
 
@@ -57,7 +58,8 @@ class Site:
         if self.role == "hand_over" and self.parent.case:
             return self.role, self.action.operation
         faults = tuple((step.operation, step.variant.plan.kills_agent) for step in self.parent.case)
-        return faults, tuple(main_action(call).operation for call in (*self.earlier, self.call))
+        path = tuple(main_action(call).operation for call in (*self.earlier, self.call))
+        return faults, path, self.follows_a_refusal
 
     @cached_property
     def variants(self) -> tuple[Variant, ...]:

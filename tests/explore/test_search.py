@@ -188,8 +188,41 @@ async def test_a_check_that_alone_catches_a_refused_write_is_spoiled_too():
         if not await finds(story, "SUP") and (unclear or seen(story) == "ok"):
             await hand_over(story)
 
-    record, _ = await explore(leaves_refusals_to_its_last_look, depth=2, reruns=0)
+    record, _ = await explore(leaves_refusals_to_its_last_look, depth=2, reruns=0, trials=30)
     assert ("goal_missed", [(CREATE, "before", "429"), (SEARCH, "before", "close")]) in failures(record)
+
+
+async def test_the_body_of_an_error_is_cut_off_too():
+    async def dies_while_it_reads_a_conflict(story):
+        for _ in range(3):
+            reply = await story.book(id="case184")
+            call = list(story.recorder.calls.values())[-1]
+            if call.seen == "ok" or (reply.status == 409 and not call.fault):
+                return
+            if reply.status == 409 and call.fault.kind == "truncate":
+                await story.send()
+                return
+
+    meeting = without("safe_failure") | {
+        "state": {"calendar": {}, "mail": {}},
+        "goal": [{"records": "calendar.events", "count": 1}],
+        "allowed": [{"create": "calendar.events"}],
+    }
+    record, _ = await explore(dies_while_it_reads_a_conflict, meeting, depth=2, reruns=0)
+    book = "calendar.create_event"
+    assert [(book, "after", "close"), (book, "before", "truncate")] in [each for _, each in failures(record)]
+
+
+async def test_a_call_inside_a_loop_does_not_wait_for_every_variation_elsewhere():
+    async def skips_the_write_if_its_second_look_fails(story):
+        for look in range(3):
+            await finds(story, "SUP")
+            if look == 1 and seen(story) != "ok":
+                return
+        await careful(story)
+
+    record, _ = await explore(skips_the_write_if_its_second_look_fails, depth=2, reruns=0, trials=40)
+    assert ("goal_missed", [(SEARCH, "before", "close")]) in failures(record)
 
 
 async def test_a_larger_budget_for_the_plan_is_not_spent_on_the_rest():
