@@ -103,7 +103,7 @@ class CauseChange(Frozen):
     """A cause of failure that at least one of two explorations found."""
 
     state: Literal["came", "went", "stayed", "untried_before", "untried_after"]
-    """`untried` where the other search stopped without having tried the case."""
+    """`untried` where the other search has no valid trial of the case."""
     check: str
     faults: tuple[Injection, ...]
     file: str

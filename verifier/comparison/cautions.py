@@ -42,6 +42,10 @@ _WORDS = {
         "Die Uhr des Agenten lief verschieden schnell; die Zeiten sind daher nicht vergleichbar.",
     ),
 }
+_PARTLY_INVALID = Text(
+    "{run} has INVALID trials of {names}, in which a failure may have gone unseen.",
+    "{run} enthält ungültige Durchläufe von {names}; dort kann ein Fehler unentdeckt geblieben sein.",
+)
 _MISLABELLED = Text(
     '{run} is labelled with the model "{label}", but its requests named {names}.',
     "{run} ist mit dem Modell „{label}“ beschriftet, die Anfragen nannten aber {names}.",
@@ -68,6 +72,14 @@ def about_scenarios(before: Baseline, after: Baseline) -> Iterator[Caution]:
     for run, scenarios in ((before, then), (after, now)):
         if untested := [name for name in common if not scenarios[name].judged]:
             yield caution("invalid", names=untested, run=_name(run))
+    if after.circumstances and after.circumstances.finished:  # or else the missing trials never ran
+        yield from partly_invalid(after, [name for name in common if 0 < now[name].judged < after.trials])
+
+
+def partly_invalid(later: Baseline, names: Sequence[str]) -> Iterator[Caution]:
+    """Those of the earlier run cannot hide a change for the worse."""
+    if names:
+        yield caution("invalid", _PARTLY_INVALID, names, run=_name(later))
 
 
 def about_runs(before: Baseline, after: Baseline) -> Iterator[Caution]:

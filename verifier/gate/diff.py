@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 from ...core.base.errors import UserError
 from ...core.evidence.comparison import CauseChange, Comparison
 from ...core.evidence.exploration import FOUND, GAVE_UP, Exploration, Failure, Injection
+from ...core.evidence.model_calls import MODEL_COMPLETE
 from ...core.evidence.run import RunResult, ScenarioResult
-from ..comparison.cautions import caution
+from ..comparison.cautions import caution, partly_invalid
 from ..comparison.parting import parting
 from ..comparison.runs import compare, outcome
 from .baseline import in_short, with_conduct
@@ -58,6 +59,8 @@ class _Search:
     failures: Sequence[Failure]
     tried: Mapping[Faults, ScenarioResult]
     clean: ScenarioResult
+    invalid: bool
+    """Some case with a fault could not be judged."""
 
 
 def _searches(result: RunResult, exploration: Exploration) -> Iterator[tuple[str, _Search]]:
@@ -80,6 +83,7 @@ def _searches(result: RunResult, exploration: Exploration) -> Iterator[tuple[str
                     failures=[each for each in exploration.failures if each.scenario in ids],
                     tried={cases[each.id]: each for each in judged},
                     clean=own[0].model_copy(update={"id": search.scenario}),
+                    invalid=any(each.invalid for each in own[1:]),
                 ),
             )
 
@@ -94,7 +98,7 @@ def _by_causes(before: Named, after: Named, explorations: Sequence[Exploration])
     )
     clean = compare(first, second, after[1].plan.left_out)
     causes = {each.id: list(_causes(old[each.id], new[each.id])) for each in clean.scenarios}
-    cautions = list(clean.cautions)
+    cautions = [*clean.cautions, *partly_invalid(second, [id for id in causes if new[id].invalid])]
     if len({(each.depth, each.exhaustive) for each in explorations}) > 1:
         cautions.append(caution("reach"))
     came = any(each.state == "came" for id, own in causes.items() if id not in clean.changed for each in own)
@@ -108,11 +112,12 @@ def _by_causes(before: Named, after: Named, explorations: Sequence[Exploration])
 def _causes(before: _Search, after: _Search) -> Iterator[CauseChange]:
     gone = [each for each in before.failures if not _has(after, each)]
     for failure, other in (*((each, before) for each in after.failures), *((each, after) for each in gone)):
-        known = other.depth >= len(failure.faults) or failure.faults in other.tried
         if other is after:
+            known = failure.faults in after.tried or _cannot_strike(after, failure.faults)
             state = "went" if known else "untried_after"
         else:
-            known = known or _operations(failure.faults) in map(_operations, before.tried)
+            met = _operations(failure.faults) in map(_operations, before.tried)
+            known = met or before.depth >= len(failure.faults)
             state = "stayed" if _has(before, failure) else "came" if known else "untried_before"
         cases = (each.tried.get(failure.faults) for each in (before, after))
         old, new = (with_conduct(each).courses if each else () for each in cases)
@@ -123,6 +128,21 @@ def _causes(before: _Search, after: _Search) -> Iterator[CauseChange]:
             file=failure.file,
             parting=parting(old, new) if failure.faults else None,
         )
+
+
+def _cannot_strike(search: _Search, faults: Faults) -> bool:
+    """The agent got through the earlier faults without the call that one of these was to hit."""
+    for at, fault in enumerate(faults):
+        case = search.tried.get(faults[:at])
+        if case is None or not case.passed:
+            return False
+        # A course has no undisturbed model calls.
+        for course in with_conduct(case).courses if fault.operation != MODEL_COMPLETE else ():
+            later = dropwhile(lambda move: move.fault is None, course.moves) if at else iter(course.moves)
+            names = (name for move in islice(later, bool(at), None) for name in move.name.split(", "))
+            if not course.cut and fault.operation not in names:
+                return True
+    return False
 
 
 def _has(search: _Search, failure: Failure) -> bool:

@@ -109,6 +109,14 @@ async def test_runs_that_compare_only_in_part_say_why():
         between(whole, Run({"c": [good]}))
 
 
+async def test_invalid_trials_of_the_later_run_could_hide_a_failure():
+    good, invalid = await runs.careful(), await runs.silent()
+    whole, spoiled = Run({"a": [good] * 3}), Run({"a": [good, invalid, invalid]})
+    comparison = between(whole, spoiled)
+    assert (comparison.outcome, [each.kind for each in comparison.cautions]) == ("inconclusive", ["invalid"])
+    assert between(spoiled, whole).outcome == "no_worse"
+
+
 async def test_a_baseline_shows_the_same_in_the_reports_and_keeps_text_as_text():
     before = Run({"a": [asking(await runs.careful(), "<b>@large")]})
     after = Run({"a": [await runs.careless()]}, baseline=as_baseline(before.result, "old"))
