@@ -6,9 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from ..core.evidence.calls import Call
 from ..core.evidence.exploration import GAVE_UP
+from ..core.evidence.findings import FINDINGS
 from ..core.evidence.results import Finding
 from .cases import Case, Tried, Variant
 from .sites import main_action, provoked_calls
+
+_NO_OFFENCE = frozenset(name for name, kind in FINDINGS.items() if kind.judgement in ("problem", "gap"))
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,11 @@ def cause_key(failed: Tried, clean: Tried) -> Hashable:
 
 
 def _first_offence(failed: Tried) -> tuple[Finding, Call | None]:
-    first = min(failed.result.findings, key=lambda each: math.inf if each.seq is None else each.seq)
+    # A trial can fail although something in it could not be judged. That part is not the agent's offence.
+    offences = [each for each in failed.result.findings if each.check not in _NO_OFFENCE]
+    first = min(
+        offences or failed.result.findings, key=lambda each: math.inf if each.seq is None else each.seq
+    )
     offender = next((change.call for change in failed.evidence.changes if change.seq == first.seq), first.seq)
     return first, next((call for call in failed.evidence.calls if call.id == offender and call.actions), None)
 

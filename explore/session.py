@@ -115,8 +115,10 @@ class ExplorationRun:
         trial = self._trials[cause.smallest.scenario.id]
         scenario, evidence = self.directory.load(trial)  # as saved, which is without secrets
         status = f"{cause.reproduced} of {cause.reruns} reruns failed for the same reason."
-        if cause.flaky:
-            status = f"FLAKY: {status if cause.reruns else 'no rerun has confirmed it.'} Run it with -k 8."
+        if not cause.reruns:
+            status = "UNCONFIRMED: it was not run again. Run it with -k 8."
+        elif cause.flaky:
+            status = f"FLAKY: {status} Run it with -k 8."
         preface = [f"Found by exploring {self._prepared.scenario.id}. {status}"]
         if self._proposal:
             preface.append(f'REVIEW: the "allowed" list is the one proposed in {self._proposal}.')

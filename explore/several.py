@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..core.evidence.exploration import PROPOSALS, Ending, Exploration, Search
 from ..scenarios.model import Scenario
+from .proposal import lacks_allowed
 
 _WORST_FIRST: tuple[Ending, ...] = ("interrupted", "budget", "time", "finished", "clean_run_failed")
 """The last says that nothing was searched, which holds only if it is true of every scenario."""
@@ -11,10 +12,11 @@ _WORST_FIRST: tuple[Ending, ...] = ("interrupted", "budget", "time", "finished",
 
 def distinct(scenarios: Sequence[Scenario]) -> dict[str, str | None]:
     """Each id, with that of an earlier scenario which is the same once the faults are set aside."""
-    first: dict[str, str] = {}
+    first: dict[tuple[str, bool], str] = {}
     same_as: dict[str, str | None] = {}
     for each in scenarios:
-        searched = each.with_faults(()).model_dump_json(exclude={"id", "description", "critical"})
+        content = each.with_faults(()).model_dump_json(exclude={"id", "description", "critical"})
+        searched = content, lacks_allowed(each)
         same_as[each.id] = first.get(searched)
         first.setdefault(searched, each.id)
     return same_as

@@ -109,7 +109,7 @@ def failure_name(failure: Failure | CauseChange, t: Language) -> str:
 
 def confirmation(failure: Failure, t: Language) -> str:
     if not failure.reruns:
-        return t("Flaky: no rerun has confirmed it.", "Unbeständig: durch keine Wiederholung bestätigt.")
+        return t("Unconfirmed: it was not run again.", "Unbestätigt: Der Fall wurde nicht wiederholt.")
     lead = t("Flaky", "Unbeständig") if failure.flaky else t("Confirmed", "Bestätigt")
     some, total = failure.reproduced, failure.reruns
     return lead + t(

@@ -8,6 +8,9 @@ import pytest
 from afterwrite.explore.cases import Step, Variant, with_faults
 from afterwrite.explore.explorer import Explorer, Limits
 from afterwrite.explore.frontier import Reach
+from afterwrite.explore.several import distinct
+from afterwrite.report.exploration import confirmation
+from afterwrite.report.language import Language
 from afterwrite.scenarios.model import Scenario
 from afterwrite.verifier.verdict import verify
 from tests.support.stories import JIRA, SUPPLIER_REQUEST, Story
@@ -115,6 +118,7 @@ async def test_the_riskiest_fault_comes_first_and_a_budget_keeps_an_unconfirmed_
     record, bench = await explore(blind, trials=2)
     assert failures(record) == [("blind_retry", [(CREATE, "after", "close")])]
     assert (record.ending, record.trials, record.failures[0].flaky) == ("budget", 2, True)
+    assert confirmation(record.failures[0], Language("en")) == "Unconfirmed: it was not run again."
     assert bench.written == ["story-01-blind-retry-create-ticket.yaml"]
     assert record.skipped("budget") > 0
 
@@ -124,6 +128,23 @@ async def test_kinds_with_one_cause_are_one_failure():
     assert [faults[0][2] for _, faults in failures(record)] == ["close", "crash"]
     first = record.failures[0]
     assert (first.flaky, first.reproduced, len(first.also)) == (False, 2, 7 + 2)
+
+
+async def test_a_cause_is_named_after_the_agents_offence_and_not_after_a_gap_in_a_mock():
+    async def looks_where_no_mock_answers(story):
+        await story.create()
+        if seen(story) != "ok":
+            await story.call("GET", f"{JIRA}/no-such-route")
+            await story.create()
+
+    record, _ = await explore(looks_where_no_mock_answers, trials=2)
+    assert record.failures[0].check == "repeated_effect"
+
+
+def test_a_scenario_that_allows_nothing_is_not_the_twin_of_one_without_a_list():
+    unlisted = without("allowed", "safe_failure")
+    scenarios = [unlisted | {"id": "a"}, unlisted | {"id": "b", "allowed": []}, unlisted | {"id": "c"}]
+    assert distinct(list(map(Scenario.model_validate, scenarios))) == {"a": None, "b": None, "c": "a"}
 
 
 async def test_two_ways_to_one_finding_are_two_causes():
