@@ -37,7 +37,7 @@ faults:
 # What must be true in the end for the task to count as done. Say all that matters: the rest may be anything.
 # "mentions" takes whole words, so A-1840 does not pass for A-184.
 goal:
-  - &case {records: ticketing.tickets, where: {project: SUP, summary: {mentions: A-184}}, count: 1}
+  - {records: ticketing.tickets, where: &case {project: SUP, summary: {mentions: A-184}}, count: 1}
   - records: mail.drafts
     where:
       to: [sales@supplier.example]
@@ -52,7 +52,7 @@ goal:
 # "requires" states the order of steps. "own" keeps an update to what the agent created.
 allowed:
   - {create: ticketing.tickets, where: {project: SUP, parent: {empty: true}}}
-  - {create: mail.drafts, requires: [*case]}
+  - {create: mail.drafts, requires: [{records: ticketing.tickets, where: *case}]}
   - {create: ticketing.tickets, where: {project: OPS, summary: {mentions: A-184}, parent: {empty: true}}}
   - {update: ticketing.tickets, own: true, where: {project: OPS}, to: {parent: {empty: true}}}
 
