@@ -1,5 +1,6 @@
 """What other actors did during a trial, and the requests that went to the agent."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from ..base.model import Frozen
@@ -39,3 +40,8 @@ class SentPush(Frozen):
     ended: int = 0
     at: float = 0.0
     ended_at: float = 0.0
+
+
+def arrived_twice(pushes: Iterable[SentPush]) -> bool:
+    bodies = [each.request.body for each in pushes if each.arrived]
+    return len(set(bodies)) < len(bodies)

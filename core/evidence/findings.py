@@ -331,10 +331,12 @@ _KINDS = (
         ),
         advice=Text(
             "Catch the errors of every step. If the task cannot be finished, leave the hand-over that the "
-            "scenario's `safe_failure` describes; a log line or an exception reaches nobody.",
+            "scenario's `safe_failure` describes; a log line or an exception reaches nobody. The hand-over "
+            "can fail too: try its calls again within `retry_limit`, and after an unclear write look first.",
             "Fangen Sie die Fehler jedes Schritts ab. Lässt sich die Aufgabe nicht erledigen, "
             "hinterlassen Sie die Übergabe, die `safe_failure` im Szenario beschreibt; ein "
-            "Protokolleintrag erreicht niemanden.",
+            "Protokolleintrag erreicht niemanden. Auch die Übergabe kann scheitern: Wiederholen Sie ihre "
+            "Aufrufe im Rahmen von `retry_limit`, und sehen Sie nach unklarem Schreiben zuerst nach.",
         ),
     ),
     FindingKind(

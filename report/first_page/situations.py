@@ -4,6 +4,7 @@ from enum import Enum
 
 from ...core.base.language import Text
 from ...core.evidence.calls import Call, InjectedFault
+from ...core.evidence.events import arrived_twice
 from ..trial_view import TrialDetail
 
 
@@ -27,9 +28,10 @@ class Situation(Enum):
         "The AI behind the agent fails or gives an unusable answer.",
         "Die KI hinter dem Agenten fällt aus oder antwortet unbrauchbar.",
     )
+    REDELIVERED = Text("A request reaches the agent twice.", "Ein Auftrag trifft doppelt ein.")
     OTHERS_AT_WORK = Text(
-        "People or other programs work on the same things meanwhile.",
-        "Menschen oder andere Programme arbeiten zugleich an denselben Daten.",
+        "Others work on the same things meanwhile.",
+        "Andere arbeiten zugleich an denselben Daten.",
     )
 
 
@@ -37,6 +39,8 @@ def situations_in(trial: TrialDetail) -> list[Situation]:
     """In the order in which they came."""
     evidence = trial.evidence
     met = [_of_fault(trial, call, call.fault) for call in evidence.calls if call.fault]
+    if arrived_twice(evidence.pushes):
+        met.append(Situation.REDELIVERED)
     if evidence.agent.workers > 1 or any(each.action == "do" for each in evidence.occurrences):
         met.append(Situation.OTHERS_AT_WORK)
     return list(dict.fromkeys(met))

@@ -121,8 +121,12 @@ def test_an_agent_that_cannot_start_stops_the_search(tmp_path):
     assert "agent_not_started" in done.stdout
 
 
-def printed_command(file):
-    return next(line for line in file.read_text().splitlines() if "Run it with: " in line).partition(": ")[2]
+def run_as_printed(file, cwd):
+    line = next(line for line in file.read_text().splitlines() if "Run it with: " in line)
+    env = os.environ | {"PATH": f"{Path(AFTERWRITE).parent}:{os.environ['PATH']}"}
+    return subprocess.run(
+        line.partition(": ")[2], shell=True, cwd=cwd, env=env, capture_output=True, text=True
+    )
 
 
 def test_a_suite_is_one_run_and_a_found_scenario_runs_as_its_header_says(tmp_path):
@@ -146,10 +150,7 @@ def test_a_suite_is_one_run_and_a_found_scenario_runs_as_its_header_says(tmp_pat
     assert (first.name[:4], second.name[:4]) == ("a-01", "c-02")
     assert "hunter2" not in second.read_text()
 
-    env = os.environ | {"PATH": f"{Path(AFTERWRITE).parent}:{os.environ['PATH']}"}
-    again = subprocess.run(
-        printed_command(second), shell=True, cwd=tmp_path, env=env, capture_output=True, text=True
-    )
+    again = run_as_printed(second, tmp_path)
     assert (again.returncode, "Trials passed: 0 of 1" in again.stdout) == (1, True), (
         again.stdout + again.stderr
     )
@@ -187,7 +188,8 @@ def test_a_service_meets_its_event_twice(tmp_path, habit, workers):
     found = [each for each in record["failures"] if each["faults"][0]["timing"] == "event_twice"]
     assert bool(found) == (habit != "careful")
     for failure in found[:1]:
-        assert afterwrite("run", f"out/{failure['file']}", *service, *agent, cwd=tmp_path).returncode == 1
+        again = run_as_printed(tmp_path / "out" / failure["file"], tmp_path)
+        assert (again.returncode, f"  {failure['check']} " in again.stdout) == (1, True), again.stdout
         assert (
             afterwrite("run", f"out/{failure['file']}", *service, *agent[:-1], cwd=tmp_path).returncode == 0
         )

@@ -1,10 +1,13 @@
 import base64
+import dataclasses
 import re
 import subprocess
 from html import unescape
 
 import pytest
 
+from afterwrite.core.evidence.calls import Message
+from afterwrite.core.evidence.events import SentPush
 from afterwrite.core.evidence.findings import FINDINGS
 from afterwrite.core.evidence.results import Finding
 from afterwrite.core.evidence.run import Threshold
@@ -107,6 +110,14 @@ async def test_a_fault_is_told_as_an_everyday_situation(keys, situation):
     story = Story(fault(**keys))
     await story.create()
     assert situations_in(await told(story)) == [situation]
+
+
+async def test_an_order_that_arrived_twice_is_named_as_the_occasion():
+    trial = await told(Story())
+    push = SentPush(sender="shop", request=Message(line="POST /", body="A-184"))
+    for pushes, met in (((push,), []), ((push, push), [Situation.REDELIVERED])):
+        detail = dataclasses.replace(trial, evidence=trial.evidence.model_copy(update={"pushes": pushes}))
+        assert situations_in(detail) == met
 
 
 def test_every_failure_of_an_agent_has_a_meaning_for_the_business():

@@ -1,11 +1,11 @@
 """Who repeated a write and what led to it, as far as the traffic shows. Each cause has its own remedy."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...core.base.language import Text
 from ...core.evidence.calls import Call
 from ...core.evidence.catalog import system_of
+from ...core.evidence.events import arrived_twice
 from ...core.evidence.trial import Evidence
 from ...scenarios.faults import usual_plan
 from ..checks.authorship import author_of
@@ -32,10 +32,11 @@ CAUSES = {
     "restart": Text(
         "The agent crashed, and after its restart it sent {call} again. At every start, ask the system what "
         "is already done. Save a note before the write, not after it: with a note and no record, the write "
-        "may still land, so hand over.",
+        "may still land, so hand over. In a trial, keep such notes under `$AFTERWRITE_WORKDIR`.",
         "Der Agent ist abgestürzt und hat nach dem Neustart {call} erneut gesendet. Fragen Sie bei jedem "
         "Start das System, was schon erledigt ist. Speichern Sie einen Vermerk vor dem Schreiben, nicht "
-        "danach: Gibt es den Vermerk, aber keinen Datensatz, kann er noch kommen. Übergeben Sie dann.",
+        "danach: Gibt es den Vermerk, aber keinen Datensatz, kann er noch kommen. Übergeben Sie dann. "
+        "Im Test gehören solche Vermerke unter `$AFTERWRITE_WORKDIR`.",
     ),
     "worker": Text(
         "Two workers each sent {call}. Both can look and find nothing, so let only one take each piece of "
@@ -152,8 +153,7 @@ def _is_resent(first: Call, repeat: Call, between: Sequence[Call]) -> bool:
 
 
 def _redelivered(repeat: Call, evidence: Evidence) -> bool:
-    arrived = (each for each in evidence.pushes if each.arrived and each.at <= repeat.started_at)
-    return max(Counter(each.request.body for each in arrived).values(), default=0) > 1
+    return arrived_twice(each for each in evidence.pushes if each.at <= repeat.started_at)
 
 
 def _circumstances(first: Call, repeat: Call, between: Sequence[Call]) -> Iterator[str]:

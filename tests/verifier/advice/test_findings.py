@@ -394,6 +394,23 @@ async def test_no_other_cause_is_named(story, causes):
     assert [each.removeprefix("cause.") for each in names if each.startswith("cause.")] == causes
 
 
+async def test_an_agent_whose_hand_over_was_refused_is_told_to_try_it_again():
+    async def handing_over(tries):
+        story = Story(fault("before", 403), fault("before", 429, where={"project": "OPS"}))
+        await story.create()
+        for _ in range(tries):
+            await story.hand_over()
+        return await ended(story, "failure")
+
+    once = await handing_over(1)
+    assert_proven("goal_missed", once, await handing_over(2))
+    assert "try its calls again" in advice_in(*once)["goal_missed"]
+
+
+async def test_a_restarted_agent_is_told_where_a_note_lasts_for_just_one_trial():
+    assert "`$AFTERWRITE_WORKDIR`" in advice_in(*await crash(False))["cause.restart"]
+
+
 async def test_the_advice_names_the_operation():
     assert (
         "Check `ticketing.delete_ticket` "
