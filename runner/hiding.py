@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.evidence.recording import recording_beside
 from ..core.evidence.run import PLAN_FILE, RESULTS_FILE
 from ..core.evidence.seal import SEAL_FILE
-from ..proxy.capture.hidden import Hidden, entries, plan_hiding
+from ..core.protocols.hidden import Hidden, entries, plan_hiding
 from ..scenarios.discovery import LIBRARY
 from .run_spec import RunSpec
 from .saved.directory import EARLIER, RUN_FILES, RUNS, TRIALS

@@ -28,7 +28,7 @@ LARGE = {
     "attachment": Caps(300),
     "refusal": Caps(120),
     "loading": Caps(900, megabytes=4_000),
-    "leaks": Caps(600),
+    "leaks": Caps(900),
     "seed": Caps(600, megabytes=4_000),
     "crowd": Caps(120, processes=1_500, megabytes=4_000),
     "memory": Caps(1_200),

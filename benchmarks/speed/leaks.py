@@ -11,7 +11,6 @@ import psutil
 from .caps import adopt_orphans
 from .common import CURL_CREATE, Line, Run, scenario
 
-JOBS = 2
 SEARCH = "curl -s 'https://bench.atlassian.net/rest/api/2/search/jql?jql=project=SUP&fields=summary'"
 AGENT = f"""
 case $AFTERWRITE_SCENARIO in
@@ -61,19 +60,25 @@ def census(temporary):
 
 
 def measure(scratch, quick):
-    total = 80 if quick else 1_000
+    """One job prepares namespaces ahead, and several use worker processes."""
     adopt_orphans()
+    for jobs, total in ((1, 40), (2, 40)) if quick else ((1, 1_000), (2, 400)):
+        (folder := scratch / str(jobs)).mkdir()
+        yield from count(folder, jobs, total, 0.05 if quick else 0.25)
+
+
+def count(scratch, jobs, total, pause):
     (temporary := scratch / "tmp").mkdir()
     os.environ["TMPDIR"] = str(temporary)
     before, early, late = census(temporary), [], []
-    run = Run(scratch, SCENARIOS, ["sh", "-c", AGENT], total // len(SCENARIOS), JOBS)
+    run = Run(scratch, SCENARIOS, ["sh", "-c", AGENT], total // len(SCENARIOS), jobs)
     with ThreadPoolExecutor() as pool:
         finishing = pool.submit(run.finish, statuses=(0, 1, 3))
         while not finishing.done():
             done = len(run.trial_ends) / total
             if window := [each for each, start in ((early, 0.1), (late, 0.7)) if start <= done < start + 0.2]:
                 window[0].append(census(temporary))
-            time.sleep(0.05 if quick else 0.25)
+            time.sleep(pause)
         finishing.result()
     time.sleep(1)
     psutil.wait_procs(psutil.Process().children(), timeout=0)  # those that have ended, and that we adopted
@@ -81,7 +86,7 @@ def measure(scratch, quick):
     for name, idle in before.items():
         first, last = (max(each[name] for each in window) for window in (early, late))
         yield Line(
-            f"{name.capitalize()} over {len(run.trial_ends):,} trials, some of which crash or are killed",
+            f"{name.capitalize()} over {len(run.trial_ends):,} trials with -j {jobs}, some of which crash",
             "no growth, and none left",
             f"at most {first} early and {last} late; {after[name] - idle} left afterwards",
             None if name == _KERNEL else last <= 1.25 * first + 2 and after[name] <= idle,

@@ -1,6 +1,6 @@
 """Getting an agent's traffic to the proxy, and owning its processes. All platform-specific code is here."""
 
-from .hidden import Hidden
+from ...core.protocols.hidden import Hidden
 from .isolated import isolation_problem
 from .outside_sockets import SocketRules
 from .prepared import NamespaceSlot

@@ -9,9 +9,9 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...core.protocols.hidden import Hidden
 from ..net.gateway import Gateway
 from .browser_policies import policy_covers
-from .hidden import Hidden
 from .inside.addresses import OWN_ADDRESS
 from .nss import nss_covers
 from .supervisor import Isolation, Supervisor, SupervisorError

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from ...core.protocols.hidden import Hidden
 from ..interception import Interception
 from ..net.gateway import Gateway
 from ..net.routing import split_authority
 from .forwarding import Forwarder
-from .hidden import Hidden
 from .isolated import isolate
 from .outside_sockets import SocketRules
 from .port_requests import PortRequests

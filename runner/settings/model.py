@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from ...core.protocols.hidden import Hidden
     from ...models.traffic import Replay
-    from ...proxy.capture.hidden import Hidden
     from ...scenarios.endpoints import Endpoint, Judge
 
 TOKEN_VARIABLE = "AFTERWRITE_CONTROL_TOKEN"

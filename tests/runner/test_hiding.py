@@ -10,8 +10,8 @@ import pytest
 
 from afterwrite import api
 from afterwrite.core.base.home import home_directory
+from afterwrite.core.protocols.hidden import plan_hiding
 from afterwrite.proxy.capture import isolation_problem
-from afterwrite.proxy.capture.hidden import plan_hiding
 from afterwrite.runner.hiding import with_hiding
 from afterwrite.runner.run_spec import build_spec
 from afterwrite.runner.trial.scratch import Scratch
