@@ -17,7 +17,7 @@ from afterwrite.runner.saved.directory import RunDirectory
 from afterwrite.runner.saved.shards import merge
 from afterwrite.verifier.gate.baseline import as_baseline
 from afterwrite.verifier.gate.exploration import with_exploration
-from tests.support.cli import AFTERWRITE, afterwrite, verdicts
+from tests.support.cli import AFTERWRITE, CURL_AGENT, afterwrite, verdicts, write_scenario
 from tests.support.clients import require
 
 BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "exploration"
@@ -193,6 +193,35 @@ def test_a_service_meets_its_event_twice(tmp_path, habit, workers):
         assert (
             afterwrite("run", f"out/{failure['file']}", *service, *agent[:-1], cwd=tmp_path).returncode == 0
         )
+
+
+# The second worker spins, since a held write is let go once the others are idle.
+LOOKS_WITHOUT_A_LOCK = """
+cd "$AFTERWRITE_WORKDIR"
+if ! mkdir first; then
+    until [ -e writing ]; do sleep 0.1; done
+    end=$(($(date +%s) + 5))
+    until [ -e written ] || [ "$(date +%s)" -ge $end ]; do :; done
+fi
+search | grep -q '"id"' || { touch writing; create; touch written; }
+"""
+TAKES_A_LOCK = 'mkdir "$AFTERWRITE_WORKDIR/lock" || exit 0; create'
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("steps", [LOOKS_WITHOUT_A_LOCK, TAKES_A_LOCK], ids=["careless", "careful"])
+def test_a_second_worker_catches_an_agent_that_looks_without_a_lock(tmp_path, steps):
+    write_scenario(tmp_path / "case.yaml", faults=[])
+    search = ("--out", "out", "--json", "--depth", 1, "--budget", 14, "--reruns", 0, "--require-complete")
+    words = ("--workers", 2, "--hold", 0, "--", "sh", CURL_AGENT, steps)
+    done = afterwrite("explore", "case.yaml", *search, *words, cwd=tmp_path)
+    record = json.loads(done.stdout)["exploration"]
+    assert "a second worker" not in record["not_tried"], done.stderr
+    found = [each for each in record["failures"] if each["faults"][0]["timing"] == "second_worker"]
+    assert [each["check"] for each in found] == ["repeated_effect"] * (steps == LOOKS_WITHOUT_A_LOCK)
+    for failure in found:
+        again = run_as_printed(tmp_path / "out" / failure["file"], tmp_path)
+        assert (again.returncode, "Two workers each sent" in again.stdout) == (1, True), again.stdout
 
 
 def test_model_calls_are_replayed_up_to_the_fault_and_are_spoiled_too(tmp_path):
