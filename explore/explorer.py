@@ -179,6 +179,8 @@ class Explorer:
     async def _shrink(self, cause: Cause) -> None:
         reason = reason_of(cause.smallest)
         for case in smaller_cases(cause.smallest, self._tried[()]):
+            if self._frontier is not None and self._frontier.rules_out(case):
+                continue
             tried = await self._try(case)
             if tried.failed and reason_of(tried) == reason:
                 cause.also.append(cause.smallest)

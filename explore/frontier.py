@@ -107,6 +107,16 @@ class Frontier:
                     self._offer(site, Variant(timing, variant.kind), self._planned, self._plan)
         self._expand(tried)
 
+    def rules_out(self, case: Case) -> bool:
+        """A part of a case can be one that no agent could survive."""
+        return not self._reach.unsurvivable and any(
+            (site.action.operation, site.step(step.variant, step.where).nth) == (step.operation, step.nth)
+            and not is_survivable(site, step.variant)
+            for step in case[-1:]
+            for site in self._sites.get(case[:-1], ())
+            if step.variant in site.variants
+        )
+
     def map(self) -> Iterator[ExploredCall]:
         waiting = self._due - self._scenarios.keys()
         for site in self._mapped:

@@ -141,6 +141,26 @@ async def test_a_cause_is_named_after_the_agents_offence_and_not_after_a_gap_in_
     assert record.failures[0].check == "repeated_effect"
 
 
+async def test_shrinking_does_not_lead_to_a_case_that_no_agent_could_survive():
+    async def looks(story):
+        for _ in range(2):
+            found = await finds(story, "SUP")
+            if seen(story) == "ok":
+                return found
+        return None
+
+    async def ends_when_it_cannot_look(story):
+        if await looks(story) is False:
+            await story.create()
+            if seen(story) == "refused" or (seen(story) == "unknown" and await looks(story) is False):
+                await hand_over(story)
+
+    record, _ = await explore(ends_when_it_cannot_look, depth=2, trials=60, reruns=0)
+    assert cells(record.calls[0])["outage", "503"] == "unsurvivable"
+    outages = [faults for _, faults in failures(record) if faults[-1][:2] == (SEARCH, "outage")]
+    assert {len(each) for each in outages} == {2}
+
+
 def test_a_scenario_that_allows_nothing_is_not_the_twin_of_one_without_a_list():
     unlisted = without("allowed", "safe_failure")
     scenarios = [unlisted | {"id": "a"}, unlisted | {"id": "b", "allowed": []}, unlisted | {"id": "c"}]
