@@ -22,7 +22,8 @@ _ICONS = {"passed": "✅", "failed": "❌", "inconclusive": "⚠️"}
 
 # An allow list, since forges turn more into links than Markdown does: @name, #12, GH-12, hosts, commit ids.
 _PLAIN_WORD = regex.compile(
-    r"""[("„]*(?![a-fA-F]{7})(\p{L}+(['-]\p{L}+)*(\^\d+)?|\d{1,6}([.,]\d{1,6})?|[%×→…–])[)"“%.,:;!?]*"""
+    r"""[("„]*(?![a-fA-F]{7})(\p{L}+(['-]\p{L}+)*(\^\d+)?|\d{1,6}([.,]\d{1,6})?|\dxx|[%×→…–])"""
+    r"""[)"'“%.,:;!?]*"""
 )
 
 
