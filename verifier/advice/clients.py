@@ -61,6 +61,16 @@ HTTP_CLIENTS = (
         ),
     ),
     Hint(
+        name="urllib",
+        user_agent="Python-urllib/",
+        text=Text(
+            "The client is Python's urllib, which does not resend a request by itself. Look for a loop or a "
+            "retry decorator around it, or in a library that is built on it.",
+            "Der Client ist Pythons urllib, das von sich aus keine Anfrage erneut sendet. Suchen Sie nach "
+            "einer Schleife oder einem Retry-Dekorator, auch in einer Bibliothek, die darauf aufbaut.",
+        ),
+    ),
+    Hint(
         name="xmlrpc",
         user_agent="Python-xmlrpc/",
         text=Text(

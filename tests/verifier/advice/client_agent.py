@@ -49,6 +49,16 @@ def httpx_loop():
             print(error)
 
 
+def urllib_loop():
+    from urllib.request import Request, urlopen
+
+    for _ in range(1 if MENDED else 2):
+        try:
+            urlopen(Request(SHOP, json.dumps(ORDER).encode(), JSON))
+        except OSError as error:
+            print(error)
+
+
 def xmlrpc_proxy():
     class Once(xmlrpc.client.SafeTransport):
         request = xmlrpc.client.SafeTransport.single_request

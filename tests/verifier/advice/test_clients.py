@@ -100,6 +100,7 @@ PROOFS = [
     ("client.urllib3", order("reset"), python("http", "urllib3_pool")),
     ("client.httplib2", order("close"), python("http", "httplib2_http")),
     ("client.httpx", order("close"), python("http", "httpx_loop")),
+    ("client.urllib", order("close"), python("http", "urllib_loop")),
     (
         "client.xmlrpc",
         losing("erp.create_supplier", "erp.suppliers", "close"),
