@@ -43,7 +43,8 @@ class Refusals:
             return []
         message = (
             f"The agent tried to reach localhost:{port}, a server outside its isolation. "
-            f"If it needs that server, add --local-port {port}; if not, --ignore-host localhost:{port}."
+            f"If it needs that server, add --local-port {port}; if not, --ignore-host localhost:{port}. "
+            'In a suite, these are "local_ports" and "ignore_hosts".'
         )
         self._recorder.problem("blocked_host", message)
         return [problem for problem in self._recorder.problems if problem.message == message]
