@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from ...core.base.language import Text
-from ...core.evidence.changes import Change
 from ...core.evidence.findings import FINDINGS
-from ...core.evidence.results import Finding, Verdict
+from ...core.evidence.results import Verdict
 from ...core.evidence.run import RunResult, TrialResult
 from ...scenarios.prose import noun, record
 from ..trial_view import TrialDetail
@@ -91,15 +90,12 @@ def _risks(trial: TrialResult, detail: TrialDetail) -> Iterator[Risk]:
     known = [(each, FINDINGS.get(each.check)) for each in trial.findings]
     faults = [(each, kind) for each, kind in known if kind is None or kind.risk]
     grave = [(each, kind) for each, kind in faults if kind and kind.judgement == "effects"]
+    situations, changes = situations_in(detail), {each.seq: each for each in detail.evidence.changes}
     for finding, kind in grave or faults[:1]:
-        change = _last_change(finding, detail)
+        change = changes.get(max((seq for seq in finding.changes if seq in changes), default=-1))
         text = (kind and kind.risk) or _OWN_RULE
         catalog = detail.evidence.world.catalog
         if finding.check == "repeated_effect" and change and change.verb == "create":
             collection = catalog.collections[change.collection]
             text = collection.if_repeated or _CREATED_TWICE.fill(noun=noun(collection))
-        yield Risk(text, bool(grave), change and record(change, catalog), situations_in(detail))
-
-
-def _last_change(finding: Finding, detail: TrialDetail) -> Change | None:
-    return next((each for each in reversed(detail.evidence.changes) if each.seq in finding.changes), None)
+        yield Risk(text, bool(grave), change and record(change, catalog), situations)

@@ -11,11 +11,13 @@ from afterwrite.core.evidence.events import SentPush
 from afterwrite.core.evidence.findings import FINDINGS
 from afterwrite.core.evidence.results import Finding
 from afterwrite.core.evidence.run import Threshold
+from afterwrite.report.first_page import survey
 from afterwrite.report.first_page.situations import Situation, situations_in
 from afterwrite.report.html import render_html
 from tests.support import runs
 from tests.support.browser import browser
 from tests.support.clients import program
+from tests.support.counting import counted
 from tests.support.runs import Run, told
 from tests.support.stories import Story, fault
 
@@ -63,6 +65,15 @@ async def test_a_duplicate_is_told_as_what_it_does_to_the_business():
     )
     assert "Head of purchasing" in between(text, "Who decides", "Signature")
     assert "Für ein Anliegen entstehen zwei Tickets" in first_page(run.html("de"))
+
+
+async def test_a_trial_with_many_findings_is_not_gone_through_for_each(monkeypatch):
+    story = Story(fault(times="always"))
+    for _ in range(8):
+        await story.create()
+    run, looked = Run({"a": [await told(story)]}), counted(monkeypatch, survey, "situations_in")
+    assert "Two tickets are opened" in first_page(run.html())
+    assert len(looked) == 2
 
 
 async def test_only_what_a_judged_trial_met_counts_as_tested():
