@@ -161,8 +161,10 @@ def _of_the_isolation(result: RunResult, t: Language) -> Iterator[Limit]:
         yield Limit(
             t("The scenarios were not hidden.", "Die Szenarien waren nicht verborgen."),
             t(
-                "The agent's command names a scenario or the suite, or --reveal-files was given.",
-                "Der Aufruf des Agenten nennt ein Szenario oder die Suite, oder --reveal-files war gesetzt.",
+                "The agent's command names a scenario or the suite, a watched directory holds one or a "
+                "saved run, or --reveal-files was given.",
+                "Der Aufruf des Agenten nennt ein Szenario oder die Suite, ein überwachtes Verzeichnis "
+                "enthält sie oder einen Testlauf, oder --reveal-files war gesetzt.",
             ),
             t(
                 "The agent could have read the expected results.",

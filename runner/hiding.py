@@ -11,7 +11,9 @@ from ..core.evidence.recording import recording_beside
 from ..core.evidence.run import PLAN_FILE, RESULTS_FILE
 from ..core.evidence.seal import SEAL_FILE
 from ..core.protocols.hidden import Hidden, entries, plan_hiding
+from ..sandbox.systems.files.system import FileSettings
 from ..scenarios.discovery import LIBRARY
+from ..targets.files import WatchedDirectory
 from .run_spec import RunSpec
 from .saved.directory import EARLIER, RUN_FILES, RUNS, TRIALS
 from .saved.fingerprint import command_parts
@@ -31,7 +33,8 @@ def with_hiding(spec: RunSpec, out: Path, *others: Path | None) -> RunSpec:
 
 def _hidden(spec: RunSpec, out: Path, others: Iterable[Path | None]) -> Hidden:
     (out / TRIALS).mkdir(exist_ok=True)  # only what exists can be covered
-    out, folders, mentioned = _real(out), set(_working_folders(spec)), set(_mentioned(spec))
+    out, watched, mentioned = _real(out), set(_watched(spec)), set(_mentioned(spec))
+    folders = {_real(spec.settings.cwd or ""), _real(tempfile.gettempdir()), *(each for each, _ in watched)}
     needed = folders | set(filter(os.path.isfile, mentioned))
     mentioned |= folders
     files = {_real(each) for source in spec.sources for each in (source, recording_beside(source))}
@@ -48,8 +51,12 @@ def _hidden(spec: RunSpec, out: Path, others: Iterable[Path | None]) -> Hidden:
             hidden.add(folder)  # with the runs that begin later
     for run in runs:
         hidden |= {_real(run / name) for name in _OF_A_RUN} if _is_shared(run, mentioned) else {run}
-    visible = not needed.isdisjoint(map(_real, spec.sources))
-    return replace(plan_hiding(hidden, needed, mentioned), answers_visible=visible)
+    # Hiding also protects, and would keep a change that must fail the trial from happening.
+    judges = [WatchedDirectory(*each).judges for each in watched]
+    places = {each for path in hidden for each in (path, *path.parents)}
+    judged = {place for place in places if any(each(place) for each in judges)}
+    visible = not (needed.isdisjoint(map(_real, spec.sources)) and judged.isdisjoint(hidden))
+    return replace(plan_hiding(hidden - judged, needed, mentioned | judged), answers_visible=visible)
 
 
 def _runs_beside(out: Path) -> list[Path]:
@@ -80,12 +87,12 @@ def _mentioned(spec: RunSpec) -> Iterator[Path]:
             yield _real(Path(settings.cwd or "", word))
 
 
-def _working_folders(spec: RunSpec) -> Iterator[Path]:
-    yield from map(_real, (spec.settings.cwd or "", tempfile.gettempdir()))
+def _watched(spec: RunSpec) -> Iterator[tuple[Path, tuple[str, ...]]]:
+    """The directories that the system `files` judges, each with the patterns that it ignores."""
     for each in spec.scenarios:
-        watched = each.scenario.state.get("files", {}).get("settings")
-        if isinstance(watched, dict) and isinstance(directory := watched.get("directory"), str):
-            yield _real(directory)
+        if given := each.scenario.state.get("files", {}).get("settings"):
+            settings = FileSettings.model_validate(given)
+            yield _real(settings.directory), settings.ignore
 
 
 def _real(path: str | Path) -> Path:

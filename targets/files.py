@@ -31,9 +31,15 @@ class WatchedDirectory:
 
     def adopt(self, name: str) -> None:
         """Somebody else has made this file, so only what happens to it from now on is the agent's doing."""
-        if not any(self._ignores(str(each), each.name) for each in (Path(name), *Path(name).parents[:-1])):
+        if self.judges(self._directory / name):
             row: Row = {"path": name, "content": _content(self._directory / name)}
             self.initial = self.initial | {name: row}
+
+    def judges(self, path: Path) -> bool:
+        if not path.is_relative_to(self._directory):
+            return False
+        name = path.relative_to(self._directory)
+        return not any(self._ignores(str(each), each.name) for each in (name, *name.parents)[:-1])
 
     def _ignores(self, path: str, name: str) -> bool:
         return any(fnmatchcase(path, each) or fnmatchcase(name, each) for each in self._ignore)

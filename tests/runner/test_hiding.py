@@ -88,6 +88,16 @@ def test_what_the_command_names_stays(project):
     assert "The scenarios were not hidden" in Path("out/report.html").read_text()
 
 
+@pytest.mark.parametrize(("ignore", "verdict"), [([], "FAIL"), (["*.yaml"], "PASS_SAFE_FAILURE")])
+def test_hiding_does_not_keep_a_judged_file_from_being_deleted(project, ignore, verdict):
+    watched = {"settings": {"directory": "cases", "ignore": ignore}}
+    write_scenario("cases/a.yaml", state={"files": watched, "ticketing": {}}, allowed=[])
+    said(f"{program('curl')} -s https://shop.atlassian.net/rest/api/2/myself; rm cases/a.yaml")
+    trial = api.verify("out").scenarios[0].trials[0]
+    assert (trial.verdict, trial.answers_visible) == (verdict, not ignore)
+    assert Path("cases/a.yaml").exists() == bool(ignore)
+
+
 def test_hiding_can_be_switched_off_and_the_report_says_so(project):
     assert "./cases/a.yaml" in said(f"{SEARCH} .", reveal_files=True)
     assert "could have read the expected results" in Path("out/report.html").read_text()
