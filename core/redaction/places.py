@@ -30,7 +30,9 @@ LOGIN = r"(?!\d+:\d+\b)(?:\w[\w@.+\\/-]*)?:(?!//)"
 """Up to the password. Neither a URL nor Docker's user and group is one."""
 
 _CLEAR_NAME = re.compile(rf"(?:{NAMES})$", re.IGNORECASE)
-_SECRET_WORD = re.compile(rf"(?:{NAMES}|(?<=[^_])_(?:key|pass|pat|pwd|auth)|^_+(?:key|pass|auth))(?![a-z])")
+_SECRET_WORD = re.compile(
+    rf"(?:{NAMES}|(?<=[^_])_(?:key|pass|pat|pwd?|auth|bearer)|^_+(?:key|pass|auth|bearer))(?![a-z])"
+)
 _NO_SECRET_BEFORE = re.compile(
     r"(?:^|_)(?:no|use|skip|max|idempotency|project|issue|ticket|public|primary|partition|sort|cache|config)_*$"
 )
@@ -45,6 +47,11 @@ _PARAMETER = re.compile(rf"(?:(?:{NAMES}|;pwd)=|{SIGNATURE})([^&;\s\"']+)", re.I
 _MEMBER = re.compile(rf'(?:{NAMES})"\s*:\s*"((?:[^"\\]|\\.)+)', re.IGNORECASE)
 _CODE = re.compile(r'\bcode(?:=([^&]+)|"\s*:\s*"([^"]+))')
 _URL_TOKEN = re.compile(rf"://([\w-]{{{_SHORTEST_RANDOM},500}}):?@")
+_WEBHOOK = re.compile(
+    r"://(?:hooks\.slack\.com|discord(?:app)?\.com/api/webhooks|[\w-]{1,63}\.webhook\.office\.com)"
+    rf"/[\w@/-]{{0,300}}/([\w-]{{{_SHORTEST_RANDOM},500}})"
+)
+"""The end of such an address is all that it takes to post there."""
 _SIGNED = re.compile(rf"{SIGNATURE}([\w%+/=.~-]+)", re.IGNORECASE)
 _SCHEME = re.compile(r"(?i)(bearer|basic|token) +(\S+)")
 _SESSION = re.compile(r"(?i)sess|sid|auth|token|jwt|csrf|xsrf|secret|key")
@@ -99,7 +106,8 @@ def secrets_in_headers(headers: Mapping[str, str]) -> set[str]:
 def secrets_in_links(text: str) -> Iterator[str]:
     """Signatures and passwords that are too long to be an example in somebody's prose."""
     if "://" in text:
-        found = (*_SIGNED.findall(text), *(each[2] for each in URL_PASSWORD.finditer(text)))
+        passwords = (each[2] for each in URL_PASSWORD.finditer(text))
+        found = (*_SIGNED.findall(text), *_WEBHOOK.findall(text), *passwords)
         yield from (unquote(each) for each in found if len(each) >= _SHORTEST_RANDOM)
 
 
@@ -129,7 +137,7 @@ def _in_word(before: str, word: str) -> Iterator[str]:
         yield login[2] or login[1][:-1]  # some APIs take their key as the user
         return
     if flag in ("-b", "--cookie"):
-        yield from _cookies(word)
+        yield from _cookies(word, SHORTEST_SECRET)  # nobody passes a theme by hand
     elif flag and not re.fullmatch(r"--?[a-z]+(?:-[a-z]+)*(?:=.*)?|-[A-Z]|--", word):
         yield from _of_option(flag, word)
     is_script = re.fullmatch(r"-[a-z]{0,3}c", flag) and " " in word  # its first word may set a variable
@@ -198,6 +206,7 @@ def _within(value: str) -> Iterator[str]:
     encoded = (*(each[2] for each in URL_PASSWORD.finditer(value)), *_PARAMETER.findall(value))
     named = (*encoded, *map(unquote, encoded), *_URL_TOKEN.findall(value), *_MEMBER.findall(value))
     yield from (each for each in named if not _is_path(each))
+    yield from _WEBHOOK.findall(value)
     yield from _after_scheme(value)
 
 
@@ -210,10 +219,10 @@ def _after_scheme(value: str) -> Iterator[str]:
             yield password or (user if colon and len(user) >= _SHORTEST_RANDOM and "@" not in user else "")
 
 
-def _cookies(header: str) -> Iterator[str]:
+def _cookies(header: str, shortest_random: int = _SHORTEST_RANDOM) -> Iterator[str]:
     """Not a language or a theme, which would then go from all other text too."""
     for name, _, text in (each.strip().partition("=") for each in header.split(";")):
         value = text.strip('"')
-        is_random = len(value) >= _SHORTEST_RANDOM and re.fullmatch(r"[^\s@]*\d[^\s@]*", value)
+        is_random = len(value) >= shortest_random and re.fullmatch(r"[^\s@]*\d[^\s@]*", value)
         if is_random or (_SESSION.search(name) and len(value) >= SHORTEST_SECRET):
             yield from (value, unquote(value))

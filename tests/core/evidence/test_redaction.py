@@ -126,10 +126,27 @@ def test_an_ordinary_command_stays(command):
     assert list(Redactor(()).command(words := shlex.split(command))) == words
 
 
-@pytest.mark.parametrize("name", ["API_TOKEN_PROD", "PGPASSWORD", "DB_PASS_2", "apiKeyEu", "SECRET_KEY_BASE"])
+@pytest.mark.parametrize(
+    "name", ["API_TOKEN_PROD", "PGPASSWORD", "DB_PASS_2", "ODOO_PW", "apiKeyEu", "SECRET_KEY_BASE"]
+)
 @pytest.mark.parametrize("value", [KEY, f"/{KEY}/x+=", f"-{KEY}"])
 def test_variables_that_are_secret(name, value):
     assert secrets_in((), {name: value}) == {value}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["curl", "--oauth2-bearer", KEY],
+        ["curl", "-b", f"lang=en; me={KEY[:10]}"],
+        ["agent", f"--notify=https://hooks.slack.com/services/T01/B02/{KEY}"],
+        ["agent", f"https://discord.com/api/webhooks/1234567890123456789/{KEY}"],
+    ],
+)
+def test_a_bearer_a_short_cookie_and_a_webhooks_address_go_from_a_command(words):
+    shown = " ".join(Redactor(()).command(words))
+    assert KEY[:8] not in shown
+    assert shown.count("[redacted]") == 1
 
 
 def test_variables_that_are_not():
