@@ -27,6 +27,7 @@ def detail(directory: RunDirectory, trial: TrialResult) -> TrialDetail:
 def write_outputs(
     directory: RunDirectory, result: RunResult, lang: Language = "en", junit: Path | None = None
 ) -> None:
+    directory.custody.require_held()
     write_json(directory.path / RESULTS_FILE, result.model_dump(mode="json"))
     directory.custody.close()
     summary = render_markdown(result, lang)
@@ -35,5 +36,6 @@ def write_outputs(
         summary, page = with_audit_markdown(summary, audit, lang), with_audit_html(page, audit, lang)
     write_text(directory.path / SUMMARY_FILE, summary)
     write_text(directory.path / REPORT_FILE, page)
+    directory.custody.record_reports()
     if junit is not None:
         write_text(junit, render_junit(result))

@@ -95,7 +95,10 @@ def _keep(path: Path, audits: "dict[Path, TrialAudit]") -> None:
         for directory, each in audits.items():
             save_audit(directory, each)
         if (run := run_around(path)) and (saved := saved_audit(run)):
-            with RunDirectory.open(run, writing=True):
+            with RunDirectory.open(run, writing=True) as opened:
+                doubtful = opened.custody.doubtful_reports()
                 add_to_reports(run, saved)
+                if not doubtful:
+                    opened.custody.record_reports()
     except UserError as error:
         print(visible(f"warning: the audit is not in the report. {error}"), file=sys.stderr)

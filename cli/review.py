@@ -31,9 +31,11 @@ def review(
     from ..report.language import Language
     from ..report.text import visible
     from ..runner.saved.directory import RunDirectory
+    from ..runner.saved.signatures import require_unsigned
 
     directory = RunDirectory.open(run_dir, writing=True)
     directory.custody.require_intact("reviewed")
+    require_unsigned(run_dir)
     trials = [trial for scenario in directory.rejudge().scenarios for trial in scenario.trials]
     graded = [
         (t, mark) for t in trials for mark in t.marks if mark.grader == "model" and mark.passed is not None

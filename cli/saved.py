@@ -1,5 +1,6 @@
 """Commands on a saved run: afterwrite verify and afterwrite report."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,6 +32,12 @@ def verify(
     if not json:
         show_changed_verdicts(result.changed)
         show_seal(result)
+    if doubtful := directory.custody.doubtful_reports():
+        print(
+            f"warning: edited, out of date or missing: {', '.join(doubtful)}. "
+            "Do not rely on the saved reports before afterwrite report has written them again.",
+            file=sys.stderr,
+        )
     raise typer.Exit(common.EXIT_BY_GATE[result.gate])
 
 

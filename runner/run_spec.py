@@ -51,6 +51,10 @@ class RunSpec:
             (*settings.command, "", *settings.setup, "", *settings.teardown, "", *labels), variables
         )
 
+    def fingerprint(self) -> dict[str, str]:
+        plugins = {file: None for each in self.scenarios for file in each.registry.plugin_files}
+        return fingerprint(self.settings, plugins)
+
     def plan(self, baseline: Baseline | None = None) -> Plan:
         scenarios = tuple(planned_scenario(each.scenario) for each in self.scenarios)
         settings, secrets, thresholds = self.settings, self.secrets, self._thresholds()
@@ -67,7 +71,7 @@ class RunSpec:
             time_scale=settings.time_scale,
             replay=settings.replay,
             conditions=condition_digests(settings, secrets),
-            agent=fingerprint(settings),
+            agent=self.fingerprint(),
             sealed=True,
             suite=self.suite is not None,
             trials=settings.trials,

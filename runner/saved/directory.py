@@ -16,9 +16,7 @@ from ...core.evidence.redaction import redact
 from ...core.evidence.results import Verdict
 from ...core.evidence.run import (
     PLAN_FILE,
-    REPORT_FILE,
     RESULTS_FILE,
-    SUMMARY_FILE,
     ChangedVerdict,
     Plan,
     PlannedScenario,
@@ -43,13 +41,13 @@ from .digests import plan_digest, scenario_digest
 from .labels import Labels
 from .lock import Lock
 from .old_catalogs import with_german_nouns
+from .reports import REPORTS, REPORTS_LIST
 
 RUNS, TRIALS, EARLIER = Path("runs"), "trials", "earlier"
 RUN_FILES = (
     PLAN_FILE,
-    RESULTS_FILE,
-    REPORT_FILE,
-    SUMMARY_FILE,
+    *REPORTS,
+    REPORTS_LIST,
     REVIEW_FILE,
     SEAL_FILE,
     SIGNATURES,
@@ -67,7 +65,7 @@ class RunDirectory:
     def __init__(self, path: Path, plan: Plan, lock: Lock | None = None) -> None:
         self.path = path
         self.plan = plan
-        self.custody = Custody(path, sealed=plan.sealed)
+        self.custody = Custody(path, sealed=plan.sealed, lock=lock)
         self.labels = Labels(path, self.custody.save)
         self._lock = lock
         self._compared = plan.baseline is not None
@@ -103,10 +101,13 @@ class RunDirectory:
         if not file.is_file():
             raise UserError(f"{path}: is not a run's directory, since it has no {PLAN_FILE}.")
         lock = Lock(path) if writing else None
-        plan = parse(Plan, read_json(file), file)
-        if plan.digest != plan_digest(plan.scenarios, plan.trials, plan.thresholds):
-            raise UserError(f"{file}: was edited after the run began; it no longer matches its digest.")
-        return cls(path, plan, lock)
+        try:
+            plan = parse(Plan, read_json(file), file)
+            if plan.digest != plan_digest(plan.scenarios, plan.trials, plan.thresholds):
+                raise UserError(f"{file}: was edited after the run began; it no longer matches its digest.")
+            return cls(path, plan, lock)
+        except UserError as error:
+            raise Custody(path, sealed=False).explained(error) from error
 
     def __enter__(self) -> Self:
         return self
@@ -153,8 +154,12 @@ class RunDirectory:
     def rejudge(self, signers: Path | None = None) -> RunResult:
         """With `signers`, a file of allowed signers, one of them must have signed the run."""
         file = self.path / EXPLORATION_FILE
-        exploration = parse(Exploration, read_json(file), file) if file.is_file() else None
-        return self.result(self.saved(), exploration, signers)
+        try:
+            exploration = parse(Exploration, read_json(file), file) if file.is_file() else None
+            trials = self.saved()
+        except UserError as error:
+            raise self.custody.explained(error) from error
+        return self.result(trials, exploration, signers)
 
     def result(
         self,

@@ -5,9 +5,9 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 from ...core.evidence.run import GIT_COMMIT, PLAN_FILE
@@ -20,22 +20,32 @@ _CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|sh|md|txt|prompt
 """Which untracked files count. The rest are more often the logs and results of the run itself."""
 _OUTPUT = re.compile(r"\.(log|out|db|sqlite3?)\Z")
 """The command names such a file for the agent to write."""
+_ENTRY_POINTS = ("__main__.py", "index.js", "package.json")
+"""What runs when a command names a folder."""
+_ENTERING = ("cd", "-C", "--directory", "--project", "--prefix", "--cwd", "--app-dir")
+"""The folder after one of these holds the agent. Another may as well be what it works on."""
+_APPLICATION = re.compile(r"([\w.]+):[\w.]+")
 _REDIRECTION = re.compile(r">+\s*\S+")
 _SEPARATORS = re.compile(r"""[\s;&|()<'"=]+""")
 
 
-def fingerprint(settings: Settings) -> dict[str, str]:
+def fingerprint(settings: Settings, plugins: Iterable[Path] = ()) -> dict[str, str]:
     """By names that hold on every machine: files as the command spells them, and Git's state."""
     if not settings.command:
         return {}
     # A trial's own directory starts empty.
     home = Path() if str(settings.cwd or "{").startswith("{") else Path(settings.cwd or "")
-    files = dict(_named_files(settings.command, home))
+    entered = (name for flag, name in pairwise(_input_parts(settings.command)) if flag in _ENTERING)
+    folders = {name: home / name for name in entered if os.path.isdir(home / name)}  # noqa: PTH112
+    files = dict(_named_files(settings.command, home, folders))
+    files |= {name: home / name for name in settings.env.values() if _is_code(home / name)}
     found = {name: digest for name, file in files.items() if (digest := _file_digest(file))}
+    found |= {f"the plug-in {each.name}": digest for each in plugins if (digest := _file_digest(each))}
     if "/" not in (program := settings.command[0]):
         on_path = shutil.which(program, path=settings.env.get("PATH"))
         found |= {program: digest} if on_path and (digest := _file_digest(Path(on_path))) else {}
     places = {"": home} | {f" of {name}": file.parent for name, file in files.items() if _CODE.search(name)}
+    places |= {f" of {name}": folder for name, folder in folders.items()}
     roots: dict[Path, str] = {}
     for label, place in places.items():
         if root := _repository(place):
@@ -58,15 +68,33 @@ def command_parts(command: Sequence[str]) -> list[str]:
     ]
 
 
-def _named_files(command: Sequence[str], home: Path) -> Iterator[tuple[str, Path]]:
-    """Also within `--config=FILE`, `python -m MODULE` and `sh -c 'python FILE'`."""
+def _input_parts(command: Sequence[str]) -> list[str]:
+    """Also within `--config=FILE`, `sh -c 'python FILE'` and a class path."""
     parts = [part for word in command for part in _SEPARATORS.split(_REDIRECTION.sub(" ", word)) if part]
-    modules = [name.replace(".", "/") for flag, name in pairwise(parts) if flag == "-m"]
-    scripts = (f"{module}{end}" for module in modules for end in (".py", "/__main__.py"))
-    for name in dict.fromkeys((*command, *parts, *scripts)):
+    return [
+        *parts,
+        *(each for part in parts if ":" in part and "://" not in part for each in part.split(":") if each),
+    ]
+
+
+def _named_files(command: Sequence[str], home: Path, folders: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    """Also those of `python -m MODULE`, `uvicorn MODULE:app`, `node DIR` and `cd DIR && sh FILE`."""
+    parts = _input_parts(command)
+    modules = [name for flag, name in pairwise(parts) if flag == "-m"]
+    modules += (found[1] for part in parts if (found := _APPLICATION.fullmatch(part)))
+    scripts = [module.replace(".", "/") + end for module in modules for end in (".py", "/__main__.py")]
+    code = (*filter(_CODE.search, parts), *scripts)
+    inside = (
+        os.path.normpath(Path(*each)) for each in (*product(folders, code), *product(parts, _ENTRY_POINTS))
+    )
+    for name in dict.fromkeys((*command, *parts, *scripts, *inside)):
         # Path.is_file raises for a name that is too long.
         if os.path.isfile(home / name) and not _OUTPUT.search(name):  # noqa: PTH113
             yield name, home / name
+
+
+def _is_code(file: Path) -> bool:
+    return _CODE.search(file.name) is not None and os.path.isfile(file)  # noqa: PTH113
 
 
 def _file_digest(file: Path) -> str | None:

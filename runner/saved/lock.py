@@ -26,12 +26,20 @@ class Lock:
             ) from None
         except OSError as error:
             raise UserError(f"{directory}: cannot be written: {error.strerror}.") from error
-        self._descriptor = descriptor
+        self._directory, self._file, self._descriptor = directory, file, descriptor
         self.release = finalize(self, _release, file, descriptor)
         _held.add(self)
         with suppress(OSError):
             os.ftruncate(descriptor, 0)
             os.write(descriptor, f"process {os.getpid()} on {socket.gethostname()}".encode())
+
+    def require_held(self) -> None:
+        """A lock goes with its directory, and another run may since have begun under the same name."""
+        if self.release.alive and not _is_at(self._file, self._descriptor):
+            raise UserError(
+                f"{self._directory}: was moved or deleted while in use, or its {LOCK_FILE} was. "
+                "Nothing more is written there."
+            )
 
     def leave_to_parent(self) -> None:
         if self.release.detach():

@@ -17,7 +17,7 @@ from ...core.evidence.grades import REVIEW_FILE
 from ...core.evidence.run import PLAN_FILE
 from ...core.evidence.seal import SEAL_FILE, SealCheck
 from ...core.evidence.storage import TRIAL_FILES
-from .signatures import signature_files
+from .signatures import require_unsigned
 
 _RUN_FILES = (PLAN_FILE, REVIEW_FILE, EXPLORATION_FILE)
 _HEADER = "# afterwrite seal 1\n"
@@ -36,7 +36,7 @@ class Seal:
         self._parts: dict[str, _Digests] = {}
         self.in_progress = False
         self._tidy = False
-        self._hashes = _Hashes()
+        self._hashes = Hashes()
         self._read()
 
     @property
@@ -60,8 +60,7 @@ class Seal:
     @contextmanager
     def saving(self, part: str) -> Generator[None]:
         """Seals what the block writes as that part."""
-        if signed := signature_files(self._run):
-            raise UserError(f"{self._run}: is signed, so it must not change. To go on, delete {signed[0]}.")
+        require_unsigned(self._run)
         # After a failed write, the journal may end in half a line.
         if not self._tidy:
             write_text(self._file, self._text() + f"{_SAVING}{part}\n")
@@ -72,11 +71,11 @@ class Seal:
             yield
         finally:
             self._parts[part] = self._found(part, self._hashes)
-        self._append(f"{_lines(self._parts[part])}{_SAVED}\n")
+        self._append(f"{digest_lines(self._parts[part])}{_SAVED}\n")
         self._tidy = True
 
     def check(self) -> SealCheck:
-        hashes = _Hashes()
+        hashes = Hashes()
         found = {part: self._found(part, hashes) for part in self._present()}
         altered: list[str] = []
         added: list[str] = []
@@ -114,12 +113,14 @@ class Seal:
         yield from _RUN_FILES
         yield from (each.relative_to(self._run).as_posix() for each in self._run.glob("trials/*/*/"))
 
-    def _found(self, part: str, hashes: "_Hashes") -> _Digests:
+    def _found(self, part: str, hashes: "Hashes") -> _Digests:
         names = [part] if part in _RUN_FILES else [f"{part}/{name}" for name in TRIAL_FILES]
         return {name: digest for name in names if (digest := hashes.of(self._run / name))}
 
     def _text(self) -> str:
-        return _HEADER + _lines({name: each for part in self._parts.values() for name, each in part.items()})
+        return _HEADER + digest_lines(
+            {name: each for part in self._parts.values() for name, each in part.items()}
+        )
 
     def _append(self, text: str) -> None:
         try:
@@ -129,11 +130,11 @@ class Seal:
             raise UserError(f"{self._file}: cannot be written: {error.strerror}.") from error
 
 
-def _lines(digests: _Digests) -> str:
+def digest_lines(digests: _Digests) -> str:
     return "".join(f"{digests[name]}  {name}\n" for name in sorted(digests))
 
 
-class _Hashes:
+class Hashes:
     """Reads a file only once however many trials link to it, since a seed can be large."""
 
     def __init__(self) -> None:

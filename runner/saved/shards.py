@@ -17,6 +17,7 @@ from ..settings import Settings
 from .digests import condition_digests
 from .directory import RunDirectory
 from .fingerprint import differences
+from .reports import discard_reports
 
 _LISTED = 10
 _WORDS = {"claim_source": "claim", "afterwrite": "afterwrite version", "time_scale": "time scale"}
@@ -50,6 +51,8 @@ def resume(path: Path, plan: Plan, *, changed_agent: bool = False) -> RunDirecto
         for place in redone:
             with directory.custody.saving(place):
                 pass
+        # After a kill, the first try's verdict would stand for the second, and let that be deleted too.
+        discard_reports(path)
     directory.custody.require_intact("resumed")
     if changes:
         directory.revise(

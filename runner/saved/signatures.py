@@ -18,6 +18,11 @@ def signature_files(run: Path) -> list[Path]:
     return sorted((run / SIGNATURES).glob("*.sig"))
 
 
+def require_unsigned(run: Path) -> None:
+    if signed := signature_files(run):
+        raise UserError(f"{run}: is signed, so it must not change. To go on, delete {signed[0]}.")
+
+
 def sign(run: Path, seal: bytes, key: Path) -> Signature:
     """ssh-keygen asks for the key's passphrase itself, or has the SSH agent sign for a public key."""
     if not key.is_file():

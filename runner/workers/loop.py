@@ -15,8 +15,9 @@ from ..loading.prepared import Prepared
 from ..preflight import check_settings
 from ..run_spec import RunSpec
 from ..saved.directory import RunDirectory
-from ..saved.fingerprint import differences, fingerprint
+from ..saved.fingerprint import differences
 from ..saved.shards import Shard, resume
+from ..saved.signatures import require_unsigned
 from .pipeline import in_this_process
 from .remote_trial import RunTrial, Workers
 
@@ -93,6 +94,8 @@ class TrialLoop:
         self, workers: Workers, on_trial: OnTrial | None = None, only: str | None = None
     ) -> None:
         pending = self.pending(only)
+        if pending:
+            require_unsigned(self.directory.path)  # before a trial is spent
         queue = iter(pending)
         lanes = range(min(workers.jobs, len(pending)))
         tasks = [asyncio.create_task(self._work(workers.run_trial, queue, on_trial)) for _ in lanes]
@@ -110,7 +113,7 @@ class TrialLoop:
     def _note_edits(self) -> None:
         """The agent may itself write to its files, so a difference is shown and does not block."""
         plan = self.directory.plan
-        edits = differences(plan.agent, fingerprint(self.spec.settings))
+        edits = differences(plan.agent, self.spec.fingerprint())
         if new := [name for name in edits if name not in plan.agent_changes]:
             self.directory.revise(agent_changes=(*plan.agent_changes, *new))
 

@@ -15,7 +15,8 @@ from afterwrite.core.evidence.run import PLAN_FILE
 from afterwrite.runner.run_spec import build_spec
 from afterwrite.runner.saved import shards
 from afterwrite.runner.saved.directory import RunDirectory
-from afterwrite.runner.workers.loop import begin_run
+from afterwrite.runner.workers.background import with_gateway
+from afterwrite.runner.workers.loop import TrialLoop, begin_run
 from tests.support.cli import AFTERWRITE, afterwrite, agent, wait_for, write_scenario
 from tests.support.clients import program
 
@@ -97,6 +98,50 @@ def test_a_failure_that_is_edited_away_is_no_pass_also_after_a_new_report(here):
             use()
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        (f"{FAILED}/evidence.json", '"trial": 2', '"trial": 0'),
+        (f"{FAILED}/evidence.json", '"calls"', "calls"),
+        (f"{FAILED}/scenario.json", "Open a case", "Open a Case"),
+        (PLAN_FILE, '"trials": 3', '"trials": 2'),
+    ],
+)
+def test_an_edit_that_keeps_a_run_from_opening_is_named_as_one(here, file, old, new):
+    edit(here / "bad" / file, old, new)
+    with pytest.raises(UserError, match=f"seal is broken. Altered after it was recorded: .*{file}"):
+        api.verify(here / "bad")
+
+
+def test_verify_warns_of_reports_that_were_not_written_from_this_evidence(here):
+    run = here / "bad"
+
+    def doubtful():
+        return RunDirectory.open(run).custody.doubtful_reports()
+
+    assert doubtful() == []
+    edit(run / "results.json", '"gate": "failed"', '"gate": "passed"')
+    shutil.copy(here / "good/report.html", run)
+    done = afterwrite("verify", run, cwd=here)
+    assert (done.returncode, "missing: results.json, report.html. " in done.stderr) == (1, True)
+    with RunDirectory.open(run, writing=True) as directory:
+        write_outputs(directory, directory.rejudge())
+        assert doubtful() == []
+        directory.revise(approver="Sales")
+    assert doubtful() == ["results.json", "report.html", "summary.md"]
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("doubtful", [[], ["report.html"]])
+def test_an_audit_neither_spoils_nor_blesses_a_report(here, doubtful):
+    for name in doubtful:
+        edit(here / "good" / name, "Open a case", "Open a Case")
+    afterwrite("audit", "good", cwd=here)
+    assert '<section id="audit">' in (here / "good/report.html").read_text()
+    assert set(doubtful) <= set(found := RunDirectory.open(here / "good").custody.doubtful_reports())
+    assert bool(found) == bool(doubtful)
+
+
 def reseal(run):
     file = run / FIRST / "evidence.json"
     old = hashlib.sha256(file.read_bytes()).hexdigest()
@@ -141,6 +186,34 @@ def test_only_a_trial_that_did_not_fail_may_be_deleted_and_run_again(here):
         shards.resume(run, plan)
 
 
+def test_a_killed_second_try_does_not_keep_the_verdict_of_the_first(here):
+    run, plan = here / "bad", spec(here, 3).plan()
+    source = RunDirectory.open(run)
+    scenario, failure = source.load(source.saved()["case"][2])
+    shutil.rmtree(run / FIRST)
+    with shards.resume(run, plan) as directory:
+        assert directory.add(scenario, failure.model_copy(update={"trial": 0}), ()).verdict == "FAIL"
+    assert not (run / "report.html").exists()
+    shutil.rmtree(run / FIRST)
+    with pytest.raises(UserError, match=f"cannot be resumed. Removed from the run: {FIRST}"):
+        shards.resume(run, plan)
+
+
+def test_a_run_whose_directory_was_replaced_leaves_the_new_one_alone(here):
+    source = RunDirectory.open(here / "good")
+    with begin_run(spec(here), here / "run") as first:
+        shutil.rmtree(here / "run")
+        shutil.copytree(here / "bad", here / "run")
+        for use in (
+            lambda: first.add(*source.load(source.saved()["case"][0]), ()),
+            lambda: write_outputs(first, source.rejudge()),
+        ):
+            with pytest.raises(UserError, match="was moved or deleted while in use"):
+                use()
+    assert named(here / "run") == ("failed", (), (), ())
+    assert json.loads((here / "run/results.json").read_text())["gate"] == "failed"
+
+
 @pytest.fixture
 def keys(here):
     for name in ("ours", "theirs"):
@@ -171,6 +244,15 @@ def test_a_signature_counts_only_by_an_allowed_signer_and_for_the_run_as_it_was(
     (run / "results.json").unlink()
     assert check() == ("inconclusive", {(False, None)})
     assert api.verify(run).gate == "inconclusive"
+
+
+def test_a_signed_run_refuses_further_trials_before_one_is_spent(keys):
+    unfinished = build_spec([keys / "case.yaml"], {"command": ["touch", str(keys / "begun")]})
+    with begin_run(unfinished, keys / "run") as directory:
+        directory.custody.sign(keys / "ours")
+        with pytest.raises(UserError, match="is signed, so it must not change"):
+            with_gateway(TrialLoop(unfinished, directory).run)
+    assert not (keys / "begun").exists()
 
 
 def test_a_file_that_is_no_key_is_refused(here):

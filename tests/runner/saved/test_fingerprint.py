@@ -11,7 +11,16 @@ from afterwrite.runner.saved.shards import merge, resume
 from tests.support.cli import write_scenario
 from tests.support.clients import program
 
-FILES = ("agent.sh", "tools.py", "prompt.txt", "my config.json", "pkg/__main__.py", "agent.log", "said")
+FILES = (
+    "agent.sh",
+    "tools.py",
+    "prompt.txt",
+    "my config.json",
+    "pkg/__main__.py",
+    "agent.jar",
+    "agent.log",
+    "said",
+)
 
 
 @pytest.fixture
@@ -24,8 +33,8 @@ def here(tmp_path, monkeypatch):
     return tmp_path
 
 
-def plan(*command):
-    return build_spec(["case.yaml"], {"command": command or ["sh", "agent.sh"]}).plan()
+def plan(*command, **settings):
+    return build_spec(["case.yaml"], {"command": command or ["sh", "agent.sh"], **settings}).plan()
 
 
 def git(*words):
@@ -41,6 +50,10 @@ def git(*words):
         (["sh", "agent.sh", "--prompt=prompt.txt", "x" * 5000], "prompt.txt"),
         (["sh", "agent.sh", "my config.json", "--log", "agent.log"], "my config.json"),
         (["python3", "-m", "pkg"], "pkg/__main__.py"),
+        (["python3", "pkg"], "pkg/__main__.py"),
+        (["sh", "-c", "cd pkg && python3 -m __main__"], "pkg/__main__.py"),
+        (["sh", "-c", "uvicorn tools:app"], "tools.py"),
+        (["sh", "-c", "java -cp agent.jar:lib Main"], "agent.jar"),
     ],
 )
 def test_a_file_that_the_command_names_must_not_change(here, command, file):
@@ -51,6 +64,34 @@ def test_a_file_that_the_command_names_must_not_change(here, command, file):
     (here / file).write_text("two")
     with pytest.raises(UserError, match=f"the agent differs: {file}\\. .*--allow-changed-agent"):
         resume(here / "run", plan(*command))
+
+
+@pytest.mark.parametrize(
+    ("settings", "file"),
+    [
+        ({"env": {"PROMPT": "prompt.txt", "LOG": "said"}}, "prompt.txt"),
+        ({"plugins": ["tools.py"]}, "tools.py"),
+    ],
+)
+def test_a_prompt_in_a_variable_or_a_plug_in_must_not_change(here, settings, file):
+    text = "from afterwrite.api.plugins import Plugin\nplugin = Plugin()"
+    (here / file).write_text(text)
+    RunDirectory.create(here / "run", plan(**settings))
+    (here / "said").write_text("two")
+    resume(here / "run", plan(**settings))
+    (here / file).write_text(f"{text}  # edited")
+    with pytest.raises(UserError, match=f"the agent differs: (the plug-in )?{file}\\. "):
+        resume(here / "run", plan(**settings))
+
+
+def test_the_repository_of_a_folder_that_the_command_names_counts(here):
+    git("init", "other")
+    (here / "other/Makefile").write_text("one")
+    git("-C", "other", "add", ".")
+    RunDirectory.create(here / "run", plan("sh", "-c", "make -C other"))
+    (here / "other/Makefile").write_text("two")
+    with pytest.raises(UserError, match="the agent differs: uncommitted changes of other"):
+        resume(here / "run", plan("sh", "-c", "make -C other"))
 
 
 def test_git_shows_changes_to_files_that_the_command_does_not_name(here):
