@@ -70,7 +70,7 @@ class ReadBacks(Watcher):
         for look in call.read_backs:
             if look.call > under_way and self._is_final(look, call):
                 self._settled.setdefault(look.call, set()).add((look.call, look.action))
-        for write in sorted(self._settled)[:-_KEPT_SETTLED]:
+        for write in sorted(self._settled, reverse=True)[_KEPT_SETTLED:]:
             for place in self._settled.pop(write):
                 self._unanswered.pop(place, None)
 

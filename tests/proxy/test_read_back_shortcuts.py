@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 from afterwrite.core.evidence.calls import ReadBack
-from afterwrite.proxy import commits
+from afterwrite.proxy import commits, read_backs
 from afterwrite.proxy.read_backs import ReadBacks
 from afterwrite.proxy.workers import current_worker
 from afterwrite.verifier.history.doubts import _Walk
@@ -29,8 +29,8 @@ OF_WRITES = [
     {"when": "during", "kind": 504, "commit": "partial", "keep": 1},
     {"when": "during", "kind": "ok", "commit": "never"},
     {"when": "before", "kind": 503},
-    {"when": "after", "kind": "timeout"},
-    {"when": "during", "kind": "timeout", "commit": "never"},
+    {"when": "after", "kind": "timeout", "hold": "1s"},
+    {"when": "during", "kind": "timeout", "hold": "1s", "commit": "never"},
     {"kind": "slow", "hold": "1s"},
     None,
 ]
@@ -161,16 +161,8 @@ async def random_trial(seed):
         if spoil:
             faults.append({"call": operation, "nth": turns[operation], "optional": True, **spoil})
         steps.append((send, pick(workers)))
-    story, held, calls = office(*faults), [], []
-
-    async def hold(wait):
-        waiting = asyncio.create_task(wait)
-        held.append(released := asyncio.Event())
-        await released.wait()
-        waiting.cancel()
-        await asyncio.gather(waiting, return_exceptions=True)
-
-    story.executor._hold = hold
+    story, calls = office(*faults), []
+    held = held_calls(story)
     for send, worker in steps:
         (context := contextvars.copy_context()).run(current_worker.set, worker)
         calls.append(asyncio.create_task(send(story), context=context))
@@ -182,6 +174,21 @@ async def random_trial(seed):
         each.set()
     await asyncio.gather(*calls)
     return story
+
+
+def held_calls(story):
+    """A list with an event for each call that a fault holds. Setting it ends the wait."""
+    held = []
+
+    async def hold(wait):
+        waiting = asyncio.create_task(wait)
+        held.append(released := asyncio.Event())
+        await released.wait()
+        waiting.cancel()
+        await asyncio.gather(waiting, return_exceptions=True)
+
+    story.executor._hold = hold
+    return held
 
 
 async def pause():
@@ -212,6 +219,8 @@ async def compare(story, monkeypatch):
 @pytest.fixture(autouse=True)
 def both_methods(monkeypatch):
     monkeypatch.setattr(commits, "ReadBacks", WithPlainLooks)
+    # With none kept, even a short trial shows a write that was taken for settled too soon.
+    monkeypatch.setattr(read_backs, "_KEPT_SETTLED", 0)
 
 
 @pytest.mark.parametrize(
@@ -241,3 +250,17 @@ async def test_updates_that_together_leave_a_count_as_it_was_are_each_found(monk
     await count(story, 'summary ~ "Pumps"')
     await compare(story, monkeypatch)
     assert len([*story.recorder.calls.values()][-1].read_backs) == 4
+
+
+async def test_a_write_stays_asked_about_while_its_repeat_is_under_way(monkeypatch):
+    story = office(fault(), fault("during", "timeout", commit="never", nth=2, hold="1s"))
+    held = held_calls(story)
+    await story.create()
+    repeat = asyncio.create_task(story.create())
+    await pause()
+    await story.search()
+    held.pop().set()
+    await repeat
+    await story.search()
+    result, spared = await compare(story, monkeypatch)
+    assert ([each.check for each in result.findings], spared) == (["blind_retry"], 0)
