@@ -188,8 +188,8 @@ def _of_the_isolation(result: RunResult, t: Language) -> Iterator[Limit]:
         yield Limit(
             t("Unix sockets were not watched.", "Unix-Sockets wurden nicht beobachtet."),
             t(
-                "This machine could not show whether the agent used one, such as a database's or Docker's.",
-                "Dieser Rechner konnte nicht zeigen, ob der Agent einen nutzte, etwa den einer Datenbank.",
+                "The run cannot show whether the agent used one, such as a database's or Docker's.",
+                "Der Testlauf kann nicht zeigen, ob der Agent einen nutzte, etwa den einer Datenbank.",
             ),
             t(
                 "The agent could have used other programs on the test machine unseen.",

@@ -45,10 +45,7 @@ def _hidden(spec: RunSpec, out: Path, others: Iterable[Path | None]) -> Hidden:
     runs = {out, *(_real(each) for each in others if each), *filter(_is_run, around), *_runs_beside(out)}
     hidden = {*files, _real(LIBRARY)}
     for folder in {_real(RUNS), *([out.parent] if out.parent.name == RUNS.name else [])}:
-        present = entries(folder)
-        runs |= (siblings := {_real(each) for each in present if _is_run(each)})
-        if siblings and present == siblings and not any(each.is_relative_to(folder) for each in mentioned):
-            hidden.add(folder)  # with the runs that begin later
+        runs |= {_real(each) for each in entries(folder) if _is_run(each)}
     for run in runs:
         hidden |= {_real(run / name) for name in _OF_A_RUN} if _is_shared(run, mentioned) else {run}
     # Hiding also protects, and would keep a change that must fail the trial from happening.

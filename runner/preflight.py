@@ -106,6 +106,11 @@ def check_settings(settings: Settings) -> None:
         raise UserError(
             f"{len(settings.local_ports)} local ports are named. The most is {_MOST_LOCAL_PORTS}."
         )
+    if settings.unwatched_sockets and (settings.refuse_sockets or settings.ignore_sockets):
+        raise UserError(
+            'Sockets that are not watched cannot be refused. Remove either "unwatched_sockets", or '
+            '"refuse_sockets" and "ignore_sockets".'
+        )
     if settings.time_scale != 1:
         _check_time_scale(settings)
     if settings.capture == "isolated" and (problem := isolation_problem()):

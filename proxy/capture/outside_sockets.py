@@ -35,6 +35,7 @@ class SocketRules:
     allowed: Sequence[str] = ()
     ignored: Sequence[str] = ()
     """Both hold absolute paths of sockets or their folders, or patterns."""
+    watch: bool = True
 
     def route(self, path: str) -> SocketRoute | None:
         """`path` is a real one. None if it is not worth listing."""

@@ -30,6 +30,7 @@ class Layout:
     places: Mapping[str, str]
     local_ports: tuple[int, ...]
     hidden: Hidden
+    watching: bool
 
 
 class Namespace:
@@ -47,7 +48,8 @@ class Namespace:
         self._covers = {str(path): str(stand_in) for path, stand_in in covers.items()}
         self._hidden = layout.hidden.plus(gateway.ca_certificate.parent.resolve())  # the key lies beside it
         hiding = (self._hidden.paths, self._hidden.kept, str(blank))
-        self.supervisor = Supervisor(Isolation(self._covers, layout.local_ports, hiding), gateway.fork_server)
+        isolation = Isolation(self._covers, layout.local_ports, hiding, layout.watching)
+        self.supervisor = Supervisor(isolation, gateway.fork_server)
         self._attending: AsyncExitStack | None = None
         self._sockets: list[socket.socket] = []
         self.seconds = time.monotonic() - began

@@ -112,7 +112,7 @@ async def open_capture(
 
 def _layout(subject: Subject, local_ports: tuple[int, ...]) -> Layout:
     places = {name: subject.env[name] for name in PLACE_VARIABLES if name in subject.env}
-    return Layout(subject.command[0], subject.cwd, places, local_ports, subject.hidden)
+    return Layout(subject.command[0], subject.cwd, places, local_ports, subject.hidden, subject.sockets.watch)
 
 
 def _local_ports(subject: Subject, interception: Interception) -> tuple[int, ...]:

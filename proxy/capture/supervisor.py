@@ -34,6 +34,8 @@ class Isolation:
     local_ports: Sequence[int] = ()
     hiding: tuple[Sequence[str], Sequence[str], str] | None = None
     """The arguments of `inside.hiding.hide`."""
+    watching: bool = True
+    """Unix sockets."""
 
 
 @dataclass

@@ -137,6 +137,9 @@ class Settings:
     ignore_sockets: tuple[str, ...] = _option(
         (), "names", "Unix sockets to refuse without making the trial INVALID.",
         flag="--ignore-socket PATH", commands=_STARTING, suite="top")
+    unwatched_sockets: bool = _option(
+        False, "switch", "Neither list nor refuse Unix sockets, for an agent that the watch disturbs.",
+        flag="--unwatched-sockets", commands=_STARTING, suite="top")
     reveal_files: bool = _option(
         False, "switch", "Do not hide the scenarios and saved runs from an isolated agent.",
         flag="--reveal-files", suite="top")

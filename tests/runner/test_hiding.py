@@ -60,6 +60,12 @@ def test_no_answer_is_found_and_the_agents_own_files_work(project, out):
     assert ANSWER in Path("cases/a.yaml").read_text()
 
 
+def test_an_agent_keeps_the_logs_that_it_writes_beside_our_runs(project):
+    said("true", out=None)
+    assert said(f"{SEARCH} runs; echo kept >runs/0-agent.log", out=None) == []
+    assert Path("runs/0-agent.log").read_text() == "kept\n"
+
+
 def test_without_isolation_they_are_found_and_the_report_says_so(project):
     assert {"./cases/a.yaml", "./cases/part.yaml", "./s.suite.yaml"} <= {*said(f"{SEARCH} .", capture="env")}
     assert "not hidden from the agent" in Path("out/report.html").read_text()

@@ -23,6 +23,7 @@ def isolate(
     covers: Mapping[str, str],
     local_ports: Sequence[int],
     hiding: tuple[Sequence[str], Sequence[str], str] | None,
+    watching: bool,
 ) -> list[socket.socket]:
     """Returns the sockets on which the namespace's traffic arrives. `covers` maps a path to its stand-in."""
     os.chdir("/")  # or /proc would show our directory, which may lie under a cover
@@ -42,7 +43,7 @@ def isolate(
     sockets = [dns, *_listeners(local_ports)]
     with suppress(OSError):
         sockets.append(_handshake_watcher())
-    return [*sockets, watch_sockets()]
+    return [*sockets, watch_sockets(watching)]
 
 
 def _unshare(flags: int) -> None:

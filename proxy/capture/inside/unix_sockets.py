@@ -18,10 +18,12 @@ _UNIX = struct.pack("H", socket.AF_UNIX)
 _OF_ITSELF = re.compile(rb"^/(proc/(thread-)?self(?=/)|dev(?=/fd/))")
 
 
-def watch_sockets() -> socket.socket:
+def watch_sockets(wanted: bool) -> socket.socket:
     """Returns afterwrite's end of the line. Each packet on it is a kind of question, and a path or reason."""
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     try:
+        if not wanted:
+            raise OSError("the watch is switched off")
         watcher = _Watcher(Trap(), ours)
     except OSError as error:
         with ours:

@@ -80,7 +80,7 @@ class CommandDriver(Driver):
             command=self._filled(settings.command),
             env={**inherited, **self.environment.variables, **self.variables, **given},
             cwd=cwd,
-            sockets=SocketRules(settings.refuse_sockets, allowed, ignored),
+            sockets=SocketRules(settings.refuse_sockets, allowed, ignored, not settings.unwatched_sockets),
             local_ports=settings.local_ports,
             hidden=(settings.hidden or Hidden()).plus(*self.environment.other_trials),
             clock_jumps=any(event.moves_agent_clock for event in self.trial.scenario.events),

@@ -13,7 +13,10 @@ from pathlib import Path
 import pytest
 
 from afterwrite import api
+from afterwrite.core.base.errors import UserError
 from afterwrite.proxy.capture import SocketRules, isolation_problem
+from afterwrite.runner.preflight import check_settings
+from afterwrite.runner.settings import Settings
 from tests.support.clients import program, require
 from tests.support.notes import REGISTRY, python, scenario, written
 from tests.support.servers import postgresql
@@ -77,6 +80,19 @@ def test_a_short_connection_is_listed_once_under_its_real_path(run, decoy, folde
     done = run(f"write('link'); write('{folder}/db'); note('a')")
     assert [(each.path, each.route) for each in done.evidence.sockets] == [(f"{folder}/db", "allowed")]
     assert (was_reached(server), written(done), done.checks) == (True, ["a"], [])
+
+
+@pytest.mark.parametrize("unwatched", [False, True])
+def test_the_watch_can_be_switched_off_and_the_evidence_says_so(run, decoy, unwatched):
+    decoy("db")
+    done = run("write('db'); note('a')", unwatched_sockets=unwatched)
+    assert (done.evidence.sockets_unwatched, len(listed(done))) == (unwatched, 0 if unwatched else 1)
+    assert done.checks == []
+
+
+def test_unwatched_sockets_cannot_be_refused():
+    with pytest.raises(UserError, match="cannot be refused"):
+        check_settings(Settings(unwatched_sockets=True, refuse_sockets=True))
 
 
 @pytest.mark.parametrize("refuse", [False, True])
