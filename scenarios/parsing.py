@@ -11,7 +11,7 @@ import time
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from pydantic import JsonValue
 from ruamel.yaml import YAML, YAMLError
@@ -168,9 +168,9 @@ def _refuse_too_many_values(text: str, name: str) -> None:
 
 
 def _counted(text: str) -> int:
-    parser: Any = YAML(typ="safe").Parser
+    yaml = cast(Any, YAML(typ="safe"))
     try:
-        return parser(_UnlessStalled(text.encode())).raw_parse()
+        return yaml.Parser(_UnlessStalled(text.encode())).raw_parse()
     except (YAMLError, ValueError, TimeoutError):
         return 0
 

@@ -47,8 +47,10 @@ from .rules import (
 
 _TICKET_KEY = re.compile(r"([A-Z][A-Z0-9_]*)-([1-9][0-9]{0,5})")
 _SPRINT = timedelta(weeks=2)
-_OWN = {"key", "summary", "description", "environment", "labels", "due", "parent", "created", "updated"}
-_OWN |= {"category_changed", "custom_fields", "properties", "formatted"}
+_OWN = {
+    *("key", "summary", "description", "environment", "labels", "due", "parent", "created", "updated"),
+    *("category_changed", "custom_fields", "properties", "formatted"),
+}
 _NAMES = attrgetter(*(Ticket.model_fields.keys() - _OWN))
 
 

@@ -228,7 +228,7 @@ def trust_our_authority(capture):
 
 def connect_despite_signals():
     """Isolation pauses these calls for a moment. Python takes a `connect` that a signal ends then as made."""
-    import _signal
+    import _signal  # pyright: ignore[reportMissingImports]
 
     install, mask, handled = _signal.signal, _signal.pthread_sigmask, set()
 
