@@ -10,6 +10,7 @@ import statistics
 import sys
 from collections import Counter
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from .search import search, search_for_real
@@ -117,12 +118,14 @@ def summary(title, rows):
 def confirm(rows, given):
     searched = [each for each in rows if each["verdicts"]]
     for row in random.Random(given.seed).sample(searched, min(given.confirm, len(searched))):
-        expected = row["verdicts"][:MOST_REAL_TRIALS]
-        real = search_for_real(SUBJECTS[row["subject"]], row["sources"], len(expected))
-        result = "the same verdicts" if real == expected else f"{real} IN PLACE OF {expected}"
-        print(
-            f"The real command, {len(real)} trials of {row['subject']} {row['title']}: {result}", flush=True
-        )
+        # Searched anew, since the order of the cases depends on the budget.
+        job = SUBJECTS[row["subject"]], row["sources"], min(len(row["verdicts"]), MOST_REAL_TRIALS)
+        expected = search(*job)
+        real = search_for_real(*job)[: len(expected)]
+        pairs = enumerate(zip_longest(real, expected))
+        others = [f"trial {number} gave {one} for {other}" for number, (one, other) in pairs if one != other]
+        result = ", ".join(others) or f"the same verdicts, up to {real[-1]}"
+        print(f"Real, {len(real)} trials of {row['subject']} {row['title']}: {result}", flush=True)
 
 
 def refuse_connections(event, _):

@@ -37,11 +37,11 @@ class _Runner:
         return result
 
 
-def search(subject, sources):
+def search(subject, sources, budget=DEFAULT_BUDGET):
     """The verdict of each trial, beginning with the clean run."""
     runner = _Runner(subject, sources)
     with suppress(_Found):
-        asyncio.run(Explorer(subject.prepared.scenario, runner, Limits(trials=DEFAULT_BUDGET)).run())
+        asyncio.run(Explorer(subject.prepared.scenario, runner, Limits(trials=budget)).run())
     return runner.verdicts
 
 
@@ -52,9 +52,13 @@ def search_for_real(subject, sources, budget):
             Path(folder, f"{name}.py").write_text(source)
         options = ["--capture=isolated", "--claim=exit-code", "--jobs=1", f"--budget={budget}", "--out=run"]
         options += [f"--env={name}={value}" for name, value in ENV.items()]
+        # The agent answers any 401 or 403 with a new Google login, also in a task without Google's mocks.
+        options += ["--ignore-host=oauth2.googleapis.com"]
         agent = [sys.executable, f"{subject.modules[-1]}.py"]
         program = Path(sys.executable).with_name("afterwrite")
         command = [program, "explore", ROOT / subject.scenario, *options, "--json", "--", *agent]
-        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, timeout=60 + 30 * budget)
+        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=60 + 30 * budget)
+    if not done.stdout:
+        sys.exit(done.stderr.decode())
     scenarios = sorted(json.loads(done.stdout)["scenarios"], key=lambda each: each["id"])
     return [trial["verdict"] for each in scenarios for trial in each["trials"]]
