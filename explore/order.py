@@ -97,6 +97,8 @@ def _risk(site: Site, variant: Variant) -> int:
         fault = 0 if variant.timing == "outage" or variant.plan.output else fault + 2
     elif site.role == "read_back":
         call, fault = 0, 1 if variant.kind in _MISREAD_AS_NOT_THERE else fault
+    elif not (site.parent.case or site.earlier or fault):
+        call = 1  # the shortest way into the code that gives up, which all later failures share
     else:
         call = 2 if site.follows_write else 4
     earlier = len(site.parent.case)

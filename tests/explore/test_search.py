@@ -266,6 +266,16 @@ async def test_a_call_inside_a_loop_does_not_wait_for_every_variation_elsewhere(
     assert ("goal_missed", [(SEARCH, "before", "close")]) in failures(record)
 
 
+async def test_the_code_that_gives_up_is_reached_early():
+    async def forgets_to_hand_over(story):
+        await finds(story, "SUP")
+        if seen(story) == "ok":
+            await careful(story)
+
+    record, _ = await explore(forgets_to_hand_over, depth=2, reruns=0, trials=5)
+    assert failures(record) == [("goal_missed", [(SEARCH, "before", "close")])]
+
+
 async def test_a_larger_budget_for_the_plan_is_not_spent_on_the_rest():
     record, _ = await explore(careful, trials=100, rest_until=5)
     assert (record.ending, record.trials) == ("finished", 17)
