@@ -9,6 +9,7 @@ config = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))
 folders = config["tool"]["setuptools"]["package-dir"].values()
 found = find_namespace_packages(
     include=[pattern for folder in folders for pattern in (folder, f"{folder}.*")],
-    exclude=["*.__pycache__", "*.node_modules*"],
+    # Trying an example leaves runs/ in its folder.
+    exclude=["*.__pycache__", "*.node_modules*", "*.runs", "*.runs.*"],
 )
 setup(packages=[f"afterwrite.{name}" for name in found])

@@ -20,7 +20,7 @@ def call(*words, **options):
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A repository of the files that git tracks, as they are now."""
+    """A repository of the files that git tracks, as they are now, and a run left by an example."""
     git, copy = program("git"), tmp_path_factory.mktemp("source")
     for name in call(git, "ls-files", cwd=ROOT).splitlines():
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
@@ -28,6 +28,8 @@ def source(tmp_path_factory):
     author = ["-c", "user.name=test", "-c", "user.email=test@buyer.example"]
     for words in (["init"], ["add", "--all", "--force"], [*author, "commit", "-m", "Snapshot"]):
         call(git, *words, cwd=copy)
+    (copy / "examples/own_api/runs/first").mkdir(parents=True)
+    (copy / "examples/own_api/runs/first/run.json").write_text("{}")
     return copy
 
 
@@ -55,6 +57,7 @@ def test_the_demo_runs_from_an_installed_package(origin, source, environment, tm
     ]
     assert [name for name in shipped if not (installed / name).is_file()] == []
     assert not (installed.parent / "proxy").exists()
+    assert list(installed.rglob("runs")) == []
 
     variables = os.environ | {"AFTERWRITE_EXAMPLES_PYTHON": client_python("examples")}
     shown = call(environment / "afterwrite", "demo", cwd=tmp_path, env=variables)
