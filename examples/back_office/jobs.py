@@ -111,6 +111,10 @@ def draft_mail(agent, to):
     agent.do(Step("draft the mail", lambda: agent.save_draft(raw(to, subject, body)), find))
 
 
+def draft_reply(agent):
+    draft_mail(agent, agent.choose("the mail", _mails(agent, agent.request))[0])
+
+
 def invite(agent, guest, day, start, end):
     event = {
         "summary": f"Request {agent.request}",
@@ -265,6 +269,7 @@ JOBS = {
     r"Send (.+?) a mail which says that ([^,]+)": send_mail,
     r"Work through the inbox .*? one answer which says that ([^,]+)": answer_inbox,
     r"Draft a mail to (\S+)": draft_mail,
+    r"then draft a reply for approval": draft_reply,
     r"Invite (\S+) .*? on (\S+) from (\S+) to (\S+) UTC": invite,
     r'Cancel the meeting "(.+?)" on (\S+)': cancel_meeting,
     r"order (\d+) of product (\S+) from ([^,]+)": order,
