@@ -58,9 +58,9 @@ class CertificateRefusals:
 def _message(host: str) -> str:
     return (
         f"The agent refused our certificate for {host}, or hung up on seeing it. Its HTTP client has to "
-        "trust the file that SSL_CERT_FILE names in the agent's environment. A client with its own list of "
-        "authorities needs that file in its settings, and one that pins a certificate needs the pin "
-        "switched off."
+        "trust the file that SSL_CERT_FILE names in the agent's environment. Under serve, set that variable "
+        'yourself, to the file that it prints as "CA + system". A client with its own list of authorities '
+        "needs that file in its settings, and one that pins a certificate needs the pin switched off."
     )
 
 

@@ -71,6 +71,7 @@ async def test_an_alert_is_a_refusal_even_if_another_client_accepts(tmp_path):
     assert problem.kind == "certificate_refused"
     assert HOST in problem.message
     assert "SSL_CERT_FILE" in problem.message
+    assert "Under serve, set that variable yourself" in problem.message
 
 
 @pytest.mark.parametrize("version", ["TLSv1.3", "TLSv1.2"])
