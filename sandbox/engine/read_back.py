@@ -1,5 +1,6 @@
 """Whether a read tells the agent about a write. The same read is answered in states that might have been."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -135,7 +136,7 @@ class Read(Generic[Reply]):
             return False
         self._require_steady_face()
         created = [each for each in write if each.verb == "create"]
-        if not created or any(_names_own_id(each, arguments, reply) for each in created):
+        if not created or any(self._names_own_id(each, arguments, reply, without) for each in created):
             return True
         # One more id, or a marker for a next page, might as well be a stranger's new record.
         return (
@@ -143,6 +144,15 @@ class Read(Generic[Reply]):
             or self._finds_no_other(write, without)
             or any(self._sets_apart(each, write, arguments, reply, without) for each in created)
         )
+
+    def _names_own_id(self, created: Change, arguments: Row, reply: Reply, without: Reply) -> bool:
+        """The agent chose the record's id, and the answer names that once more for it."""
+        chosen = {name for name, value in arguments.items() if str(value) == created.record}
+        if not chosen or (record := self._store.parse(created.collection, created.after)) is None:
+            return False
+        ids = {name for name, attribute in _names(record) if _is_id(record, attribute)}
+        word = re.compile(rf"(?<![0-9A-Za-z]){re.escape(created.record)}(?![0-9A-Za-z])")
+        return bool(chosen & ids) and len(word.findall(repr(reply))) > len(word.findall(repr(without)))
 
     def _require_steady_face(self) -> None:
         if any(self._answer(self._state()) != self._reply for _ in range(2)):
@@ -241,11 +251,6 @@ class Read(Generic[Reply]):
         return overlay
 
 
-def _names_own_id(change: Change, arguments: Row, reply: object) -> bool:
-    chosen = (name for name, value in arguments.items() if str(value) == change.record)
-    return any(str(change.row.get(name)) == change.record for name in chosen) and change.record in repr(reply)
-
-
 def _title_fields(record: Record, arguments: Row) -> Iterator[str]:
     """Its name in the agent's words, and what the system derives from its content, such as a total."""
     kind = type(record)
@@ -271,10 +276,22 @@ def _written(record: Record, arguments: Row) -> dict[str, str]:
 def _fields(record: Record) -> Iterator[tuple[str, str, FieldInfo]]:
     """Each field but the id: its name, its attribute and its description."""
     kind = type(record)
-    for attribute, value in record:
-        name = (kind.model_fields[attribute].alias if attribute in kind.model_fields else None) or attribute
-        if kind.id_field not in (name, attribute) and str(value) != record.record_id:
+    for name, attribute in _names(record):
+        if kind.id_field not in (name, attribute) and not _is_id(record, attribute):
             yield name, attribute, describe_fields(kind).get(name, UNDESCRIBED)
+
+
+def _names(record: Record) -> Iterator[tuple[str, str]]:
+    known = type(record).model_fields
+    for attribute, _ in record:
+        yield (known[attribute].alias if attribute in known else None) or attribute, attribute
+
+
+def _is_id(record: Record, attribute: str) -> bool:
+    """A quantity of 3 is not the id of the third order, though they are equal."""
+    if str(getattr(record, attribute)) != record.record_id:
+        return False
+    return record.model_copy(update={attribute: _OTHER_TEXT}).record_id != record.record_id
 
 
 def _other(value: object) -> object:

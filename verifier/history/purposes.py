@@ -179,8 +179,12 @@ class Purposes:
         rules = [each for each in self._rules.allowed if each.collection == info.name]
         updates = [each for each in rules if each.update]
 
+        # A quantity of 1 is not the id of the first order, though they are equal.
+        equal = [name for name, value in first.row.items() if str(value) == first.record]
+        ids = [name for name in equal if name.casefold() == "id"] or equal
+
         def names_it(path: str) -> bool:
-            return path in (*info.title, *info.named_by) or str(first.row.get(path)) == first.record
+            return path in (*info.title, *info.named_by, *ids)
 
         def can_follow(path: str) -> bool:
             if any(among(name, (path,)) or among(path, (name,)) for name in touched):

@@ -93,3 +93,27 @@ async def test_a_record_without_a_title_is_known_by_its_values(fields, seeded, w
     await story.call("POST", "https://inn.example/bookings", written)
     assert (await story.call("GET", f"https://inn.example/bookings{query}")).status == 200
     assert await read_backs(story) == [lands] * tells
+
+
+@pytest.mark.parametrize("lands", [True, False])
+@pytest.mark.parametrize(
+    ("written", "query", "tells"),
+    [
+        ({"room": 1, "slot": 3}, "?limit=2", False),
+        ({"room": 1, "slot": 3}, "?room=1&limit=1", False),
+        ({"room": 1, "slot": 3}, "", True),
+        ({"id": 1000}, "", True),
+        ({"id": 3}, "", True),
+    ],
+)
+async def test_a_value_that_equals_the_new_id_is_not_an_id_that_the_agent_chose(written, query, tells, lands):
+    fields = ROOMS[0] | ({"id": "integer"} if "id" in written else {})
+    story = Story(
+        fault(call="*") if lands else fault("during", call="*", commit="never"),
+        mocks={"inn": {"url": "https://inn.example", "collections": {"bookings": {"fields": fields}}}},
+        state=STATE
+        | {"inn": {"bookings": [{"room": 1, "slot": 3}, {"room": 2, "slot": 1}] if query else ROOMS[1]}},
+    )
+    await story.call("POST", "https://inn.example/bookings", written)
+    assert (await story.call("GET", f"https://inn.example/bookings{query}")).status == 200
+    assert await read_backs(story) == [lands] * tells

@@ -229,3 +229,20 @@ async def test_a_total_in_the_goal_does_not_let_any_content_fit():
         'The agent created ticket SUP-2 "A-1840", but its summary is "A-1840". '
         'The task needs that summary mentions "A-184".'
     )
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"), [("rush", "PASS_SAFE_FAILURE"), ("stop", "FAIL wrong_content")]
+)
+async def test_a_quantity_that_equals_a_seeded_id_does_not_name_the_record(note, expected):
+    orders = {"fields": {"name": "text", "quantity": "integer", "note": "text"}}
+    story = Story(
+        mocks={"inn": {"url": "https://inn.example", "collections": {"orders": orders}}},
+        state={"inn": {"orders": [{"id": 1, "name": "A-184", "quantity": 1}]}},
+        goal=[{"records": "inn.orders", "where": {"name": "A-184", "quantity": 5, "note": "rush"}}],
+        allowed=[{"update": "inn.orders"}],
+        forbidden=[],
+        safe_failure=[],
+    )
+    await story.call("PATCH", "https://inn.example/orders/1", {"note": note})
+    assert await story.judged("failure") == expected
