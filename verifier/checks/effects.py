@@ -18,6 +18,7 @@ from .. import phrases
 from ..history import History
 from ..history.rulebook import business_key
 from ..state import State
+from .existing_keys import ExistingKeys
 from .nearest import nearest_rule
 
 _TOO_MANY = Text("That is more than the scenario allows.", "Das ist mehr, als das Szenario erlaubt.")
@@ -75,6 +76,7 @@ class _Ledger:
         self._accounts = [_Account(rule) for rule in history.scenario.allowed]
         self._created: dict[tuple[str, str], _Account] = {}
         self._stepped: set[tuple[str, str]] = set()
+        self._existing = ExistingKeys(history)
 
     def enter(self, change: Change) -> Iterator[Finding]:
         subject = (change.collection, change.record)
@@ -111,6 +113,8 @@ class _Ledger:
             yield self._repeat(change, earlier)
             return
         account.charge(change, key)
+        if change.verb == "create" and (holder := self._existing.holder(account.rule, key, change)):
+            yield self._repeat(change, [holder], cited=False)
         if own is not None:
             yield from self._rekey(own, change)
 
@@ -158,17 +162,19 @@ class _Ledger:
         holder = account.keys.setdefault(new, change)
         if holder.record != change.record:
             yield self._repeat(change, [holder])
+        elif old != new and (holder := self._existing.holder(account.rule, new, change)):
+            yield self._repeat(change, [holder], cited=False)
 
     def _key(self, account: _Account, row: Row, change: Change) -> str:
         return business_key(account.rule.once_per, row, self._rules.fields(change))
 
-    def _repeat(self, change: Change, earlier: Sequence[Change]) -> Finding:
+    def _repeat(self, change: Change, earlier: Sequence[Change], *, cited: bool = True) -> Finding:
         others = join((record(each, self._catalog) for each in earlier[-3:]), ", ", ", ")
         after = Text(f" on top of {others.en}", f", zusätzlich zu {others.de}") if earlier else Text("", "")
         if others == record(change, self._catalog):
             after = phrases.A_SECOND_TIME
         return FINDINGS["repeated_effect"].found(
-            changes=[*earlier[-3:], change],
+            changes=[*earlier[-3:], change] if cited else [change],
             seq=change.seq,
             deed=phrases.deed(change, self._catalog),
             earlier=after,
