@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from ..core.evidence.calls import Call, ReadBack
-from ..core.evidence.changes import Change
+from ..core.evidence.changes import Change, left_out
 from ..core.protocols.exchange import Exchange, Shared, UnknownAnswer, UnsteadyAnswer
 from .recorder import Recorder, Watcher
 
@@ -21,6 +21,8 @@ class ReadBacks(Watcher):
         self._recorder = recorder
         self._unanswered: dict[_Place, list[Change]] = {}
         self._places: dict[int, list[_Place]] = {}
+        self._rests: dict[_Place, list[Change]] = {}
+        """What half-stored writes lack, until a read has shown that it is missing."""
         self._never_arrived: dict[str, int] = {}
         self._settled: dict[int, set[_Place]] = {}
         """By call, the writes of which no read can tell their worker any more than one has."""
@@ -28,9 +30,10 @@ class ReadBacks(Watcher):
 
     def wrote(self, call: int, changes: Sequence[Change]) -> None:
         """What the call did, or would have done."""
-        halves = (each for each in changes if each.lost and each.verb == "update")
-        missing = [c.as_asked.model_copy(update={"before": c.after, "landed": False}) for c in halves]
+        missing = [each.lost_part for each in changes if each.lost and each.verb == "update"]
         self._keep(call, [*changes, *missing])
+        for part in left_out(changes):
+            self._rests.setdefault((call, part.action), []).append(part)
         made = self._recorder.calls[call]
         if not made.reached_system:
             # The latest try stands for the others, so that a retry loop does not slow every read.
@@ -45,6 +48,7 @@ class ReadBacks(Watcher):
 
     def answered(self, call: int) -> None:
         for place in self._places.pop(call, ()):
+            self._rests.pop(place, None)
             self._unanswered.pop(place, None)
 
     async def read(self, call: int, exchange: Exchange[Any], *, stale: bool) -> None:
@@ -57,17 +61,34 @@ class ReadBacks(Watcher):
                 tells, shown = await exchange.shows(writes[write, place], given)
                 if tells:
                     found.append(ReadBack(call=write, action=place, shown=shown and not stale))
+            for place in list(self._rests):
+                found = await self._with_rest(found, place, exchange)
         except UnsteadyAnswer as error:
             self._recorder.problem("unsteady_answer", str(error), call)
         except UnknownAnswer as error:
             self._recorder.problem("unsupported_route", str(error), call)
         self._recorder.amend(call, read_backs=tuple(found))
 
+    async def _with_rest(
+        self, found: list[ReadBack], place: _Place, exchange: Exchange[Any]
+    ) -> list[ReadBack]:
+        """Seeing an order's head says nothing of its lines."""
+        rest = self._rests.get(place, [])
+        # The values of nested records are no arguments of their own, but the agent wrote them.
+        tells, _ = await exchange.shows(rest, {name: value for e in rest for name, value in e.row.items()})
+        if not tells:
+            missed = {"misses_the_rest": True}
+            return [e.model_copy(update=missed) if (e.call, e.action) == place else e for e in found]
+        noted = any((each.call, each.action) == place for each in found)
+        return found if noted else [*found, ReadBack(call=place[0], action=place[1], shown=False)]
+
     def call_ended(self, call: Call) -> None:
         if not (call.read_backs and call.got_real_answer):
             return
         under_way = self._last_write_under_way(call)
         for look in call.read_backs:
+            if not look.misses_the_rest and 0 < self._recorder.calls[look.call].ended < call.id:
+                self._rests.pop((look.call, look.action), None)
             if look.call > under_way and self._is_final(look, call):
                 self._settled.setdefault(look.call, set()).add((look.call, look.action))
         for write in sorted(self._settled, reverse=True)[_KEPT_SETTLED:]:

@@ -22,6 +22,8 @@ class Action(Frozen):
     idempotent: bool = False
     outcome: Literal["done", "already", "rejected"] = "done"
     """The system's decision. `already` is a refusal that says "already exists" or "already gone"."""
+    change_set: int | None = None
+    """Shared by the actions of a call that the API stores all together or not at all."""
 
 
 class InjectedFault(Frozen):
@@ -42,6 +44,8 @@ class ReadBack(Frozen):
     call: int
     action: int = 0
     shown: bool
+    misses_the_rest: bool = False
+    """Only a part of the write was stored, and this read would have been no different with the rest."""
 
 
 class Message(Frozen):

@@ -1,5 +1,6 @@
 """What really happened to the records."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from ..base.model import Frozen, Row
@@ -42,6 +43,19 @@ class Change(Frozen):
         return self.model_copy(update={"after": (self.after or {}) | self.lost}) if self.lost else self
 
     @property
+    def lost_part(self) -> "Change":
+        """The update that would add its lost fields."""
+        return self.as_asked.model_copy(update={"verb": "update", "before": self.after, "landed": False})
+
+    @property
     def row(self) -> Row:
         """The record as a rule's `where` sees it: the new one on create, else the old one."""
         return (self.after if self.verb == "create" else self.before) or {}
+
+
+def left_out(changes: Sequence[Change]) -> list[Change]:
+    """Of one call's changes, what a partial commit kept from the actions that it stored in part."""
+    judged = [each for each in changes if not each.bookkeeping and each.actor == "agent"]
+    stored = {each.action for each in judged if each.landed}
+    halves = (each for each in judged if each.action in stored and (each.lost or not each.landed))
+    return [each.lost_part if each.landed else each for each in halves]

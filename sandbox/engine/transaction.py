@@ -267,6 +267,14 @@ class Transaction:
                     self.actions[index] = action.model_copy(update={"outcome": "rejected"})
             raise
 
+    @contextmanager
+    def change_set(self) -> Generator[None]:
+        """Like `atomic`, where the API promises it to its client, who then needs only one read-back."""
+        first = len(self.actions)
+        with self.atomic():
+            yield
+        self.actions[first:] = [e.model_copy(update={"change_set": first}) for e in self.actions[first:]]
+
     def drop_since(self, staged: int) -> None:
         self.dropped += (change.model_copy(update={"landed": False}) for change in self.changes[staged:])
         self._undo(staged)

@@ -11,6 +11,7 @@ from ..history import History
 from ..history.doubt_rules import cannot_duplicate, is_own
 from ..history.doubts import Doubt
 from ..history.writes import Write
+from .half_stored import blind_completion
 
 _NO_ANSWER = Text(
     "The agent got no usable answer to {what} ({why}).",
@@ -38,6 +39,8 @@ _WORKED_ON = Text("it went on with {what}", "er {what} gesendet hat")
 def blind_retries(history: History) -> Iterator[Finding]:
     for doubt in history.doubts:
         for write in doubt.blind_repeats:
+            yield _finding("blind_retry", history, doubt, write)
+        if (write := blind_completion(doubt, history)) is not None:
             yield _finding("blind_retry", history, doubt, write)
     yield from _repeats_of_acknowledged_writes(history)
 

@@ -69,6 +69,13 @@ def is_own(call: Call, doubted: Write) -> bool:
     return call.worker == doubted.call.worker
 
 
+def repeats_anothers(write: Write, doubted: Write) -> bool:
+    """A job that passes to the next worker is no safer to redo unseen. Alike jobs of its own are none."""
+    if write.role != "task" or cannot_duplicate(write, doubted) or not is_repeat(write, doubted):
+        return False
+    return write.wording == doubted.wording or not (write.fields or write.one_of_several)
+
+
 def is_other_business(write: Write, doubted: Write) -> bool:
     """Once another worker has settled the doubt, its own worker may take on something else."""
     new, old = (identifiers(json.dumps(abridged(each.action.arguments))) for each in (write, doubted))
@@ -126,7 +133,15 @@ def wants_the_same(repeat: Write, earlier: Write) -> bool:
 
 
 def is_one_request(write: Write, other: Write) -> bool:
-    """Two parts of one call on one record, such as a transition with its comment, need one read-back."""
+    """Parts of one call on one record, such as a transition with its comment, need one read-back.
+
+    So do those of a change set.
+    """
+    if write.action.change_set is not None:
+        return write is not other and (write.call.id, write.action.change_set) == (
+            other.call.id,
+            other.action.change_set,
+        )
     kinds_differ = write.action.operation != other.action.operation
     return write.call.id == other.call.id and kinds_differ and bool(write.subjects & other.subjects)
 

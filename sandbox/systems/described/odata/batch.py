@@ -42,7 +42,7 @@ def _change_set(face: Face, tx: Transaction, outer: Request, members: list[Part]
     answers: list[bytes] = []
     created: dict[str, str] = {}
     try:
-        with tx.atomic():
+        with tx.change_set():
             for head, body in members:
                 inner = _inner(outer, body, created)
                 if inner.method == "GET":
