@@ -69,13 +69,6 @@ def is_own(call: Call, doubted: Write) -> bool:
     return call.worker == doubted.call.worker
 
 
-def repeats_anothers(write: Write, doubted: Write) -> bool:
-    """A job that passes to the next worker is no safer to redo unseen. Alike jobs of its own are none."""
-    if write.role != "task" or cannot_duplicate(write, doubted) or not is_repeat(write, doubted):
-        return False
-    return write.wording == doubted.wording or not (write.fields or write.one_of_several)
-
-
 def is_other_business(write: Write, doubted: Write) -> bool:
     """Once another worker has settled the doubt, its own worker may take on something else."""
     new, old = (identifiers(json.dumps(abridged(each.action.arguments))) for each in (write, doubted))

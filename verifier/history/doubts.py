@@ -25,8 +25,6 @@ class Doubt:
     """The fields of an update that no later write has settled."""
     later: list["Doubt"] = field(default_factory=list["Doubt"])
     looked_for: bool = False
-    looked_for_by_any: bool = False
-    """By any worker, which may have told the others."""
     stays_open: bool = True
     blind_repeats: list[Write] = field(default_factory=list[Write])
     built_on_by: Write | None = None
@@ -101,8 +99,6 @@ class _Walk:
         repeated = [each for each in self._near_at_start[write] if each.is_repeated_by(write)]
         if blind := [e for e in repeated if not (e.looked_for or rules.cannot_duplicate(write, e.write))]:
             blind[-1].blind_repeats.append(write)
-        elif not repeated and (unseen := self._unseen_of_others(write)):
-            max(unseen, key=lambda doubt: doubt.number).blind_repeats.append(write)
         parts = [write, *(each for each in request if rules.is_one_request(write, each))]
         if not any(each.is_repeated_by(part) for part in parts for each in self._near_at_start[part]):
             own = (each for each in self._may_block(write) if rules.is_own(write.call, each.write))
@@ -112,13 +108,6 @@ class _Walk:
             blocked = (each for each in binding if rules.builds_on(write, each.write))
             if (first := next(blocked, None)) is not None:
                 first.built_on_by = first.built_on_by or write
-
-    def _unseen_of_others(self, write: Write) -> list[Doubt]:
-        if write.call.worker is None:
-            return []
-        theirs = (each for each in self._repeatable.near(write) if not rules.is_own(write.call, each.write))
-        unseen = (each for each in theirs if each.stays_open and not each.looked_for_by_any)
-        return [e for e in unseen if not e.is_beside(write) and rules.repeats_anothers(write, e.write)]
 
     def _may_block(self, write: Write) -> Iterator[Doubt]:
         """Oldest first. It only narrows: one of the same kind is for another key, but for an update."""
@@ -172,7 +161,6 @@ class _Walk:
                 # A partial commit may have kept only some of the request.
                 if part is doubt or part.write.landed or not look.shown:
                     part.looked_for |= rules.is_own(call, part.write)
-                    part.looked_for_by_any = True
                 missed = not part.arrived and rules.is_own(call, part.write)
                 if (look.shown and (part is doubt or part.write.landed)) or missed:
                     settled.update(tries := _with_repeats(part, call) if look.shown else [part])
