@@ -121,7 +121,8 @@ def test_secrets_stay_out_of_everything_that_is_saved(shop, tmp_path, monkeypatc
     assert result.gate == "passed"
     text = "".join(file.read_text() for file in out.rglob("*") if file.is_file())
     assert not re.findall(r"\w+-000\d-value", text)
-    assert "set-cookie: a=1" in text and "set-cookie: b=2" in text
+    evidence = json.loads(next(out.rglob("evidence.json")).read_text())
+    assert evidence["agent"]["stdout"].count("set-cookie: ") == 2 and "a=1" not in evidence["agent"]["stdout"]
 
 
 async def test_variables_that_are_used_as_credentials_count_as_such(shop, monkeypatch):
