@@ -84,11 +84,17 @@ def start(
     pass
 
 
+def _after_the_start(phase: str, facts: object) -> None:
+    """Only once, since a command that runs trials sets a lower threshold of its own."""
+    if gc.get_threshold()[0] == _OBJECTS_AT_START:
+        gc.set_threshold(_OBJECTS_PER_COLLECTION, 2, 2)
+
+
 def main() -> None:
     outlive_readers()
     # Searching the imported modules for garbage, as they load and again at exit, took a third of a short run.
     gc.set_threshold(_OBJECTS_AT_START, 2, 2)
-    gc.callbacks.append(lambda phase, facts: gc.set_threshold(_OBJECTS_PER_COLLECTION, 2, 2))
+    gc.callbacks.append(_after_the_start)
     atexit.register(gc.freeze)
     # Everything after the first "--" is the agent's command, which commands find in their context.
     words = sys.argv[1:]

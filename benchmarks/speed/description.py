@@ -71,7 +71,7 @@ def loading(scratch, form, collections):
     for time, limit in (("first", 5), ("next", 1)):
         seconds, peak = map(float, subprocess.check_output(command, env=environment, timeout=300).split())
         yield Line(
-            f"Loading {size:.0f} MB of {form.upper()} with {collections * 5:,} operations, the {time} time",
+            f"Loading {size:.1f} MB of {form.upper()} with {collections * 5:,} operations, the {time} time",
             f"< {limit} s of CPU, < 500 MB",
             f"{seconds:.2f} s, {peak:.0f} MB",
             seconds < limit and peak < 500,

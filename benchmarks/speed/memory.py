@@ -43,5 +43,5 @@ def measure(scratch, quick):
         f"Harness memory in {more:,} trials, {JOBS} jobs",
         f"within 20 % of that in {fewer:,}, and under 300 MB",
         f"{high / low - 1:+.0%} ({high:.0f} MB against {low:.0f} MB)".replace("%", " %"),
-        high <= 1.2 * low and high < 300,
+        None if quick else high <= 1.2 * low and high < 300,  # a report grows up to 1,000 trials
     )

@@ -13,7 +13,7 @@ from tests.support.clients import client_python
 
 from .common import AGENTS, TICKETING, Line, Run, scenario
 
-ROUNDS = 3
+ROUNDS, FULL = 3, 200
 
 
 async def directly(command, trials):
@@ -43,12 +43,12 @@ def compare(scratch, client, python, trials):
         "≤ 1.4 × the agent directly on the sandbox",
         f"{ours / direct:.2f} × ({ours:.1f} s against {direct:.1f} s); "
         f"{(ours - direct) / trials * 1000:.0f} ms added per trial",
-        ours <= 1.4 * direct,
+        ours <= 1.4 * direct if trials == FULL else None,  # a short run is mostly start-up
     )
 
 
 def measure(scratch, quick):
-    trials = 20 if quick else 200
+    trials = 20 if quick else FULL
     yield compare(scratch, "http.client", sys.executable, trials)
     if not quick:
         yield compare(scratch, "requests", client_python("http"), trials)

@@ -43,3 +43,16 @@ def test_no_face_is_imported_while_the_agent_waits(tmp_path):
     log = afterwrite("run", "case.yaml", *agent("create", "search"), cwd=tmp_path, env=env).stderr
     before, after = log.split("agent_starting")
     assert (".faces.jira." in before, ".faces.jira." in after) == (True, False)
+
+
+def test_a_collection_keeps_the_low_threshold_that_trials_need():
+    program = """
+import gc, sys
+from afterwrite.cli.main import main
+sys.argv[1:] = ["--version"]
+try: main()
+except SystemExit: pass
+gc.set_threshold(2000); gc.collect(); print(gc.get_threshold()[0])
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert done.stdout.split()[-1] == "2000"
